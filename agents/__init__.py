@@ -1,0 +1,1 @@
+"""The LangGraph machine: its state, nodes, methods and judges."""

@@ -1,0 +1,1 @@
+"""Benchmark graphs and the evaluation."""

@@ -1,0 +1,27 @@
+"""A whole graph with its variables: a benchmark, a user's file or a study's prediction."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from igda.graphs.variables import Edge, Variable
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class DescribedGraph(BaseModel):
+    name: str = ""
+    domain: str = ""
+    variables: list[Variable]
+    edges: list[Edge]
+    provenance: dict[str, str] = {}
+    """Credit for the structure and the descriptions. It can give edges away: no judge sees it."""
+
+    def to_networkx(self) -> "nx.DiGraph[str]":
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from((v.name, {"description": v.description}) for v in self.variables)
+        graph.add_edges_from(self.edges)
+        return graph

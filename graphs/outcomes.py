@@ -1,0 +1,48 @@
+"""What an experiment can show, and the words that people use for it."""
+
+from typing import NamedTuple
+
+from igda.errors import IgdaError
+from igda.graphs.variables import Edge
+
+Outcome = bool | None
+"""True: the edge is present. False: it is absent. None: inconclusive, so it stays unknown."""
+
+WORDS: dict[Outcome, tuple[str, ...]] = {
+    True: ("present", "yes", "y", "true", "1", "1.0", "1,0"),
+    False: ("absent", "no", "n", "false", "0", "0.0", "0,0"),
+    None: ("inconclusive", "untestable"),
+}
+_STILL_OPEN = ("", "?", "na", "n/a", "#n/a", "nan", "not sure", "pending", "tbd", "unknown")
+
+
+class Answer(NamedTuple):
+    """An outcome as it is handed to a study."""
+
+    edge: Edge
+    present: Outcome
+    note: str = ""
+    round: int | None = None
+    """The round that asked, if known: it tells an old row from a repeated experiment."""
+
+
+def word_for(outcome: Outcome) -> str:
+    return WORDS[outcome][0]
+
+
+def leaves_open(word: str) -> bool:
+    return word.strip().casefold() in _STILL_OPEN
+
+
+def as_outcome(value: object) -> Outcome:
+    """A boolean, None or an accepted word. A measurement or a p-value is no outcome."""
+    if value is None:
+        return None
+    word = str(value).strip().casefold()
+    for outcome, words in WORDS.items():
+        if word in words:
+            return outcome
+    raise IgdaError(
+        f"{str(value)[:80]!r} is not a result. Use present (yes, true, 1), absent (no, false, 0) "
+        "or inconclusive (untestable)."
+    )
