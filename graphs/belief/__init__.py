@@ -1,0 +1,17 @@
+"""The `calibrated` method's belief: what each edge's chance is, and what is worth testing."""
+
+from igda.graphs.belief.forecast import Interval, Outlook, outlook
+from igda.graphs.belief.model import Fit, fit, probabilities
+from igda.graphs.belief.prediction import best_prediction
+from igda.graphs.belief.selection import gains
+
+__all__ = [
+    "Fit",
+    "Interval",
+    "Outlook",
+    "best_prediction",
+    "fit",
+    "gains",
+    "outlook",
+    "probabilities",
+]
