@@ -1,0 +1,1 @@
+"""The files that people have, and the files that their tools read."""

@@ -1,0 +1,51 @@
+"""Our own JSON: the only format that holds everything. The same shape is read from YAML."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from igda.errors import IgdaError
+from igda.graphs.described import DescribedGraph
+from igda.graphs.files.columns import EDGE_COLUMNS, positions_in
+from igda.graphs.files.documents import read_document, sections, text_section
+from igda.graphs.files.entries import document_entries
+from igda.graphs.files.marked import Attributes, Link, MarkedGraph, declared_graph
+from igda.graphs.files.places import quoted
+
+
+def read(path: Path) -> MarkedGraph:
+    parts = sections(read_document(path))
+    if not isinstance(parts.get("edges"), list):
+        raise IgdaError("A graph needs a list of variables and a list of edges.")
+    if str(parts.get("directed")).casefold() == "false":
+        links = [_link(edge)._replace(kind="undirected") for edge in parts["edges"]]
+    else:
+        links = [_link(edge) for edge in parts["edges"]]
+    credit = parts.get("provenance") or {}
+    credit = credit if isinstance(credit, dict) else {"structure": credit}
+    return replace(
+        declared_graph(path, document_entries(path, parts["variables"]), links),
+        name=text_section(path, parts, "name"),
+        domain=text_section(path, parts, "domain"),
+        provenance={key: str(value) for key, value in credit.items()},
+    )
+
+
+def _link(edge: Any) -> Link:
+    ends = edge
+    if isinstance(edge, dict):
+        ends = [list(edge.values())[i] for i in positions_in(list(edge), EDGE_COLUMNS).values()]
+    match ends:
+        case [str(source), str(target)]:
+            return Link(source, target)
+    raise IgdaError(f"The edge {quoted(edge)} is not a pair of names, [source, target].")
+
+
+def render(graph: DescribedGraph, attributes: Attributes) -> str:
+    document = graph.model_dump(mode="json", exclude_none=True)
+    if any(attributes.values()):
+        document["edge_attributes"] = [
+            {**edge._asdict(), **values} for edge, values in attributes.items()
+        ]
+    return json.dumps(document, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,131 @@
+"""The sheet of experiments that goes to the lab, and the results that come back on it."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from igda.errors import IgdaError
+from igda.graphs.files.columns import EDGE_COLUMNS, RESULT_HEADINGS, Columns, require_table
+from igda.graphs.files.places import at, fault, quoted
+from igda.graphs.files.saving import save
+from igda.graphs.files.spreadsheet_text import guarded, refuse_mangled, unguarded
+from igda.graphs.files.tables import as_text, read_sheets
+from igda.graphs.outcomes import Answer, as_outcome, leaves_open, word_for
+from igda.graphs.variables import Edge, known_edge
+
+_COLUMNS: Columns = {
+    **EDGE_COLUMNS,
+    "result": RESULT_HEADINGS,
+    "note": ("note", "notes", "comment", "comments"),
+    "round": ("round",),
+}
+_REQUIRED = ("source", "target", "result")
+_WRITTEN_BY_US = ("source", "target", "round", "confidence", "reason", "cost")
+_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+
+
+def read_results(path: Path, names: Collection[str]) -> list[Answer]:
+    """Every answer on the sheet, each once. One bad row refuses the whole sheet."""
+    known = set(names)
+    answers: dict[int, Answer] = {}
+    lines_of: dict[Edge, list[int]] = {}
+    for line, cells in require_table(path, _COLUMNS, _REQUIRED).records():
+        with at(path, line):
+            answer = _answer(cells, known)
+        if answer is None:
+            continue
+        lines = lines_of.setdefault(answer.edge, [])
+        repeated = [other for other in lines if _same_experiment(answers[other], answer)]
+        for other in repeated:
+            answers[other] = _merged(path, other, answers[other], line, answer)
+        if not repeated:
+            answers[line] = answer
+            lines.append(line)
+    return list(answers.values())
+
+
+def _answer(cells: Mapping[str, str], names: Collection[str]) -> Answer | None:
+    if not any(cells[column] for column in _REQUIRED):
+        return None
+    edge = known_edge(_name(cells, "source", names), _name(cells, "target", names), names)
+    if leaves_open(cells["result"]):
+        return None
+    note = unguarded(cells["note"])
+    return Answer(edge, as_outcome(cells["result"]), note, _round(cells["round"]))
+
+
+def _name(cells: Mapping[str, str], column: str, names: Collection[str]) -> str:
+    if not cells[column]:
+        raise IgdaError(f"The row has no {column}.")
+    for name in (unguarded(cells[column]), cells[column]):
+        if name in names:
+            return str(name)
+    refuse_mangled(cells[column])
+    return unguarded(cells[column])
+
+
+def _round(cell: str) -> int | None:
+    if whole := re.fullmatch(r"(\d{1,9})([.,]0+)?", cell):
+        return int(whole[1])
+    if leaves_open(cell):
+        return None
+    raise IgdaError(f"The round is {quoted(cell)}. Give a whole number, or leave it blank.")
+
+
+def _same_experiment(one: Answer, other: Answer) -> bool:
+    return one.round is None or other.round is None or one.round == other.round
+
+
+def _merged(path: Path, first_line: int, first: Answer, line: int, repeat: Answer) -> Answer:
+    if first.present != repeat.present:
+        raise fault(
+            path,
+            line,
+            f"The results for {first.edge} disagree: {word_for(first.present)} on line "
+            f"{first_line} and {word_for(repeat.present)} on line {line}. Keep one.",
+        )
+    note = "; ".join(filter(None, dict.fromkeys((first.note, repeat.note))))
+    return first._replace(note=note, round=repeat.round if first.round is None else first.round)
+
+
+def write_sheet(
+    path: Path, rows: Sequence[Mapping[str, str | float | None]], columns: Sequence[str]
+) -> None:
+    grid: list[Sequence[str | float | None]] = [columns]
+    grid += [[row.get(column) for column in columns] for row in rows]
+    ending = path.suffix.lower()
+    if ending == ".xlsx":
+        from igda.graphs.files.workbooks import as_workbook
+
+        save(path, as_workbook([[_for_workbook(value) for value in row] for row in grid]))
+    elif ending in _SEPARATORS:
+        cells = [[guarded(v.strip()) if isinstance(v, str) else v for v in row] for row in grid]
+        # Without a byte-order mark, Excel reads UTF-8 in the local code page.
+        save(path, as_text(cells, _SEPARATORS[ending]).encode("utf-8-sig", "replace"))
+    else:
+        raise fault(path, None, "The name of a sheet must end in .csv, .tsv or .xlsx.")
+
+
+def _for_workbook(value: str | float | None) -> str | float | None:
+    """A workbook needs no guard, except on text that would read back as if it had one."""
+    return guarded(value) if isinstance(value, str) and value.startswith("'") else value
+
+
+def holds_results(path: Path) -> bool:
+    """Whether writing a sheet here could lose anything that a person typed."""
+    try:
+        sheets = read_sheets(path) if path.exists() else []
+        if not sheets:
+            return False
+        table = require_table(path, _COLUMNS, _REQUIRED)
+        rows = table.sheet.below(table.header)
+    except IgdaError:
+        return True
+    header = table.sheet.rows[table.header].cells
+    typed = (
+        cell
+        for row in rows
+        for column, cell in zip(header, row.cells, strict=True)
+        if column.casefold() not in _WRITTEN_BY_US
+    )
+    return len(sheets) > 1 or table.header > 0 or any(typed)
