@@ -1,0 +1,97 @@
+"""Checks of the baseline: `python -m igda.evals.git {recover,compare} GRAPH [--bif FILE]`."""
+
+import argparse
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from igda.errors import IgdaError, validating
+from igda.evals.git import GitSettings, run_enco, run_git
+from igda.evals.sampling import CategoricalNetwork, from_bif, random_tables
+from igda.graphs.arrays import Mask
+from igda.graphs.described import DescribedGraph
+
+# The data sizes, λ and length of ENCO's own runs on small published networks.
+AMPLE = GitSettings(
+    observational_rows=50_000,
+    interventional_rows=512,
+    sparsity=0.002,
+    epochs=100,
+    distribution_steps=1_000,
+    graph_batch=128,
+)
+
+
+def recover(networks: list[CategoricalNetwork]) -> None:
+    """Print how far ENCO ends from the true graph, given ample data."""
+    for seed, network in enumerate(networks):
+        predicted = run_enco(network.categories, network.sampler(seed), AMPLE, seed)
+        truth = _true_edges(network)
+        wrong = predicted != truth
+        distance = np.triu(wrong | wrong.T).sum()
+        print(f"seed {seed}: SHD {distance}, F1 {_f1(predicted, truth):.2f}", flush=True)
+
+
+def compare(networks: list[CategoricalNetwork]) -> None:
+    """Print F1 by round for gradient and random targets, on the same rows."""
+    areas = []
+    for settings in (GitSettings(targets="gradient"), GitSettings(targets="random")):
+        started = time.process_time()
+        curves = np.array([_f1_curve(net, settings, seed) for seed, net in enumerate(networks)])
+        seconds = (time.process_time() - started) / len(networks)
+        areas.append(curves.mean(axis=1))
+        print(f"{settings.targets}: mean F1 {curves.mean():.3f}, {seconds:.1f} CPU s a run")
+        print("  by round:", *(f"{f1:.2f}" for f1 in curves.mean(axis=0)), flush=True)
+    if len(networks) > 1:
+        gains = areas[0] - areas[1]
+        error = gains.std(ddof=1) / np.sqrt(len(gains))
+        print(f"gradient − random: {gains.mean():+.3f} ± {error:.3f} (standard error)")
+
+
+def _f1_curve(network: CategoricalNetwork, settings: GitSettings, seed: int) -> list[float]:
+    rounds = run_git(network.categories, network.sampler(seed), settings, seed)
+    truth = _true_edges(network)
+    return [_f1(step.predicted, truth) for step in rounds if step.target is not None]
+
+
+def _true_edges(network: CategoricalNetwork) -> Mask:
+    nodes = range(len(network.categories))
+    return np.array([np.isin(nodes, parents) for parents in network.structure.parents]).T
+
+
+def _f1(predicted: Mask, truth: Mask) -> float:
+    return float(2 * (predicted & truth).sum() / max(predicted.sum() + truth.sum(), 1))
+
+
+def _networks(path: Path, bif: Path | None, count: int) -> list[CategoricalNetwork]:
+    with validating(path):
+        graph = DescribedGraph.model_validate_json(path.read_bytes())
+    if bif:
+        return [from_bif(bif, graph)] * count
+    return [random_tables(graph, seed) for seed in range(count)]
+
+
+def main(argv: list[str] | None = None) -> None:
+    checks = {"recover": recover, "compare": compare}
+    parser = argparse.ArgumentParser(prog="python -m igda.evals.git")
+    parser.add_argument(
+        "check",
+        choices=checks,
+        help="recover: ENCO on ample data; compare: gradient targets against random ones",
+    )
+    parser.add_argument("graph", type=Path, help="a graph as JSON, like those in evals/benchmarks")
+    parser.add_argument("--bif", type=Path, help="the graph's tables (default: random ones)")
+    parser.add_argument("--seeds", type=int, default=5, help="how many runs (default: 5)")
+    args = parser.parse_args(argv)
+    if args.seeds < 1:
+        parser.error("--seeds must be at least 1")
+    try:
+        checks[args.check](_networks(args.graph, args.bif, args.seeds))
+    except (IgdaError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()
