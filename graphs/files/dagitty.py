@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from igda.errors import IgdaError
 from igda.graphs.described import DescribedGraph
 from igda.graphs.files.dot_language import Statements
 from igda.graphs.files.entries import Entry
@@ -40,6 +39,7 @@ def render(graph: DescribedGraph, attributes: Attributes) -> str:
 
 
 def _quoted(name: str) -> str:
-    if name.endswith("\\") or name == "graph":
-        raise IgdaError(f"dagitty cannot hold the name {name!r}. Use another format, such as dot.")
+    # dagitty refuses these. A space, which reading trims again, gets them through unchanged.
+    if name.endswith("\\") or name in ("graph", "node"):
+        name += " "
     return '"' + name.replace('"', '\\"') + '"'

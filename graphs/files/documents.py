@@ -44,7 +44,7 @@ def text_section(path: Path, parts: dict[str, Any], key: str) -> str:
     text = parts.get(key) or ""
     if not isinstance(text, str):
         raise fault(path, None, f"The {key} must be text.")
-    return text.strip()
+    return text.strip().encode(errors="replace").decode()  # JSON can spell half a character
 
 
 def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:

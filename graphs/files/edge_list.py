@@ -32,7 +32,7 @@ _COLUMNS: Columns = {
     "kind": ("direction", "edge type", "type", "interaction"),
     "directed": ("directed",),
     "weight": ("weight", "score", "value", "edge"),
-    "result": ("result", "results", "answer", "present"),
+    "result": ("result", "results", "answer", "present", "rule"),
     "name": NAME_HEADINGS,
     "description": ("description",),
 }
@@ -53,7 +53,7 @@ def find(sheets: Sequence[Sheet]) -> list[Table]:
 def read(path: Path) -> MarkedGraph:
     table = require_table(path, _COLUMNS, EDGE_COLUMNS)
     if "result" in table.positions:
-        raise IgdaError("This is a sheet of results, not a graph: it has a result column.")
+        raise IgdaError("This is not a graph: it has a column of results or rules.")
     mentions, links = [], []
     for line, cells in table.records():
         names = [name for name in (cells["source"], cells["target"]) if name]

@@ -110,7 +110,7 @@ def write_graph(
     beside = {edge: (attributes or {}).get(edge, {}) for edge in graph.edges}
     with at(path):
         content = _function(row, row.renderer)(graph, beside)
-    save(path, content.encode() if isinstance(content, str) else content)
+    save(path, content.encode(errors="replace") if isinstance(content, str) else content)
 
 
 def _known(format: str) -> Format:

@@ -128,7 +128,7 @@ def _tetrad_rules(path: Path, names: set[str]) -> Iterator[_EdgeRule | _TierRule
     for number, line in filled_lines(read_text(path)):
         first, *rest = line.split()
         with at(path, number):
-            if line.startswith(("//", "```")) or line.casefold() == "/knowledge":
+            if line.startswith("//") or line.casefold() == "/knowledge":
                 continue
             if line.casefold() in ("addtemporal", "forbiddirect", "requiredirect"):
                 section = line.casefold()

@@ -1,14 +1,18 @@
 """A graph as a file states it, where an edge may have no single direction."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from igda.graphs.files.entries import Entry, checked_variables
 from igda.graphs.files.places import at, fault, quoted
 from igda.graphs.variables import Edge, Variable, known_name, tidy_name
+
+_log = logging.getLogger(__name__)
 
 Kind = Literal["directed", "undirected", "bidirected", "partly directed"]
 Attributes = Mapping[Edge, Mapping[str, float | str]]
@@ -52,7 +56,14 @@ def mentioned_graph(path: Path, mentions: Iterable[Entry], links: Iterable[Link]
     first: dict[str, Entry] = {}
     for entry in mentions:
         first.setdefault(tidy_name(entry.name), entry)
-    return declared_graph(path, list(first.values()), links)
+    graph = declared_graph(path, list(first.values()), links)
+    # With no list to check against, a slip of the hand makes a new variable. Dl and dl do differ.
+    spellings: dict[str, str] = {}
+    for name in first:
+        other = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            _log.warning("%s: Read %r and %r as two variables.", path, other, name)
+    return graph
 
 
 def labelled_graph(path: Path, nodes: Mapping[str, Entry], links: Sequence[Link]) -> MarkedGraph:

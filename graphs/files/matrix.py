@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from igda.errors import IgdaError
 from igda.graphs.described import DescribedGraph
-from igda.graphs.files.entries import Entry
-from igda.graphs.files.marked import Attributes, Kind, Link, MarkedGraph, declared_graph
+from igda.graphs.files.entries import Entry, checked_variables
+from igda.graphs.files.marked import Attributes, Link, MarkedGraph, declared_graph
 from igda.graphs.files.places import at, fault, quoted
 from igda.graphs.files.spreadsheet_text import refuse_mangled
-from igda.graphs.files.tables import HEADER_DEPTH, Row, Sheet, as_text, read_sheets
-from igda.graphs.variables import check_count, tidy_name
+from igda.graphs.files.tables import Row, Sheet, as_text, first_full_row, read_sheets
+from igda.graphs.variables import known_name
 
 CORNER = "source\\target"
 """States the direction, so that a symmetric matrix under it is not taken for an undirected one."""
 
-_EDGE = re.compile(r"1([.,]0+)?|true", re.IGNORECASE)
-_NO_EDGE = re.compile(r"|-?0([.,]0+)?|false", re.IGNORECASE)
+_EDGE = re.compile(r"1([.,]0+)?(e\+?0+)?|true", re.IGNORECASE)
+_NO_EDGE = re.compile(r"|-?0([.,]0+)?(e\+?0+)?|false", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d[\d.,e+-]*|true|false", re.IGNORECASE)
 
 
@@ -33,10 +33,11 @@ def find(sheets: Sequence[Sheet]) -> list[Grid]:
     """The square table on each sheet that has one, under any title."""
     grids = []
     for sheet in sheets:
-        margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in sheet.rows)
-        rows = [Row(line, cells[margin:]) for line, cells in sheet.rows]
-        found = (_square(rows[i], rows[i + 1 :]) for i in range(min(len(rows), HEADER_DEPTH)))
-        grids += [grid for grid in found if grid][:1]
+        rows = sheet.rows[first_full_row(sheet) :]
+        margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
+        header, *body = (Row(line, cells[margin:]) for line, cells in rows)
+        if grid := _square(header, body):
+            grids.append(grid)
     return grids
 
 
@@ -45,19 +46,25 @@ def _square(header: Row, rows: list[Row]) -> Grid | None:
     if not size or len(titles) not in (size, size + 1):
         return None
     names = Row(header.line, titles[-size:])
+    corner = titles[0] if len(titles) > size else None
     labels = [row.cells[0] for row in rows]
-    if sorted(map(tidy_name, labels)) == sorted(map(tidy_name, names.cells)) and (
-        len(titles) > size or all(len(row.cells) > size for row in rows)
-    ):
-        corner = titles[0] if len(titles) > size else ""
-        return Grid(names, [Row(line, cells[1:]) for line, cells in rows], labels, corner)
+    unlabelled = [Row(line, cells[1:]) for line, cells in rows]
+    # Half the names are enough, so that a misspelt one is reported as such.
+    shared = {label.casefold() for label in labels} & {name.casefold() for name in names.cells}
+    has_room = corner is not None or all(len(row.cells) > size for row in rows)
+    if 2 * len(shared) >= size and has_room and _is_numeric(unlabelled[0].filled()[:1]):
+        return Grid(names, unlabelled, labels, corner or "")
     # pandas and R number the rows of a matrix that has no row names.
-    start = len(titles) - size
-    if start and (titles[0] or labels not in (_numbers(0, size), _numbers(1, size))):
+    if corner == "" and labels in (_numbers(0, size), _numbers(1, size)):
+        rows = unlabelled
+    elif corner is not None:
         return None
-    rows = [Row(line, cells[start:]) for line, cells in rows]
-    numeric = all(_NUMBER.fullmatch(cell) for row in rows for cell in row.filled())
-    return Grid(names, rows, []) if numeric and size > 1 else None
+    is_matrix = size > 1 and all(_is_numeric(row.cells[:size]) for row in rows)
+    return Grid(names, rows, []) if is_matrix else None
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    return all(_NUMBER.fullmatch(cell) for cell in cells)
 
 
 def _numbers(first: int, count: int) -> list[str]:
@@ -76,20 +83,23 @@ def read(path: Path) -> MarkedGraph:
             "Row names, if any, must be the same as the column names."
         )
     header, rows, row_names, corner = grids[0]
-    check_count(len(rows))
     for name in header.cells:
         with at(path, header.line):
             refuse_mangled(name)
-    links = [
-        link
-        for source, row in zip(row_names or header.cells, rows, strict=True)
-        for link in _links(path, source, row, header.cells)
-    ]
+    entries = [Entry(header.line, name) for name in header.cells]
+    names = [variable.name for variable in checked_variables(path, entries)]
+    links: list[Link] = []
+    lines: dict[str, int] = {}
+    for label, row in zip(row_names or names, rows, strict=True):
+        with at(path, row.line):
+            source = known_name(label, names)
+            if lines.setdefault(source, row.line) != row.line:
+                raise IgdaError(f"{source!r} already has a row, on line {lines[source]}.")
+        links += _links(path, source, row, names)
     pairs = {(link.source, link.target) for link in links if link.source != link.target}
     if corner != CORNER and all((target, source) in pairs for source, target in pairs):
-        kind: Kind = "undirected"
-        links = [link._replace(kind=kind) for link in links if link.source <= link.target]
-    return declared_graph(path, [Entry(header.line, name) for name in header.cells], links)
+        links = [link._replace(kind="undirected") for link in links if link.source <= link.target]
+    return declared_graph(path, entries, links)
 
 
 def _links(path: Path, source: str, row: Row, targets: list[str]) -> list[Link]:

@@ -102,7 +102,7 @@ def _scaled(layout: Layout, box: Point) -> Layout:
     # Steep edges run together, so a tall graph gets wider gaps.
     climbs = [abs(a[1] - b[1]) for route in layout.routes.values() for a, b in pairwise(route)]
     row = box[1] + _ROW_GAP
-    column = box[0] + max(_LAYER_GAP, max(climbs, default=0) * row / 4)
+    column = box[0] + max(_LAYER_GAP, max(climbs, default=0) * row / 2.5)
     return Layout(
         {name: (x * column, y * row) for name, (x, y) in layout.positions.items()},
         {edge: [(x * column, y * row) for x, y in route] for edge, route in layout.routes.items()},

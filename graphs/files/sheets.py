@@ -119,7 +119,7 @@ def holds_results(path: Path) -> bool:
             return False
         table = require_table(path, _COLUMNS, _REQUIRED)
         rows = table.sheet.below(table.header)
-    except IgdaError:
+    except (IgdaError, OSError):
         return True
     header = table.sheet.rows[table.header].cells
     typed = (

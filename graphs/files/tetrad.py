@@ -22,7 +22,7 @@ def read(path: Path) -> MarkedGraph:
     for number, line in filled_lines(read_text(path)):
         if _SECTION.fullmatch(line):
             section = sections.setdefault(line, [])
-        elif not line.startswith("```"):
+        else:
             section.append((number, line))
     if _NODES not in sections or _EDGES not in sections:
         raise IgdaError(f"A Tetrad graph needs the lines {_NODES!r} and {_EDGES!r}.")

@@ -1,5 +1,7 @@
 """Files in: the one place for missing files, size limits and encodings."""
 
+import math
+import re
 import stat
 from pathlib import Path
 
@@ -9,6 +11,9 @@ from igda.graphs.files.places import fault
 
 MEGABYTE = 1_000_000
 MAX_BYTES = 20 * MEGABYTE
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
@@ -28,13 +33,16 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     """The file's text, with every line ending as a line feed."""
-    # Left to choose among all code pages, the library takes Western text for other scripts.
-    match = charset_normalizer.from_bytes(
-        read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    # The first that fits, not the library's favourite: it takes UTF-8 "aα" for cp1252 "aÎ±".
+    matches = charset_normalizer.from_bytes(
+        read_bytes(path, limit), cp_isolation=_ENCODINGS, threshold=math.inf
+    )
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise fault(path, None, "This is not text in a known encoding. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = str(match).replace("\r\n", "\n").replace("\r", "\n")
+    # A list that was pasted from a chat still has its code fence.
+    return _FENCE.sub("", text) if text.startswith("```") else text
 
 
 def filled_lines(text: str) -> list[tuple[int, str]]:

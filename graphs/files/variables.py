@@ -17,7 +17,7 @@ from igda.graphs.files.entries import (
 from igda.graphs.files.graph_formats import holds_edges, read_marked
 from igda.graphs.files.places import at, fault
 from igda.graphs.files.spreadsheet_text import refuse_mangled
-from igda.graphs.files.tables import is_table, opens_with, read_sheets
+from igda.graphs.files.tables import Sheet, is_table, opens_with, read_sheets
 from igda.graphs.files.text import filled_lines, read_text
 
 _log = logging.getLogger(__name__)
@@ -51,7 +51,9 @@ def _entries_and_domain(path: Path) -> tuple[list[Entry], str]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return len(cells) > 1 and "name" in positions_in(cells, VARIABLE_COLUMNS)
+    """Stricter than in a table, since a line of a plain list can hold a comma too."""
+    named = bool(positions_in(cells, {"name": NAME_HEADINGS})) and ":" not in "".join(cells)
+    return len(positions_in(cells, VARIABLE_COLUMNS)) > 1 or (named and len(cells) > 1)
 
 
 def _table_entries(path: Path) -> list[Entry]:
@@ -65,7 +67,7 @@ def _table_entries(path: Path) -> list[Entry]:
         header = table.sheet.rows[table.header]
         if "description" not in table.positions and len(header.filled()) > len(table.positions):
             _log.warning("%s: No column is called description, so only names were read.", path)
-    elif len(sheets) == 1 and all(len(row.filled()) == 1 for row in sheets[0].rows):
+    elif len(sheets) == 1 and _is_bare_column(sheets[0]):
         entries = [Entry(row.line, row.filled()[0]) for row in sheets[0].rows]
     else:
         raise no_header(path, sheets, "the columns name and description")
@@ -75,13 +77,20 @@ def _table_entries(path: Path) -> list[Entry]:
     return entries
 
 
+def _is_bare_column(sheet: Sheet) -> bool:
+    is_narrow = all(len(row.filled()) == 1 for row in sheet.rows)
+    return is_narrow and not positions_in(sheet.rows[0].cells, VARIABLE_COLUMNS)
+
+
 def _list_entries(path: Path) -> list[Entry]:
     """One `name` or `name: description` a line."""
     lines = [
         (number, line)
         for number, line in filled_lines(read_text(path))
-        if not line.startswith(("# ", "## ", "```"))
+        if not line.startswith(("# ", "## "))
     ]
+    if lines and re.match(r'[{[]\s*([{["]|$)', lines[0][1]):
+        raise fault(path, lines[0][0], "This looks like JSON. Give the file the ending .json.")
     if lines and heading(lines[0][1]) in (*NAME_HEADINGS, "variablename", "namedescription"):
         del lines[0]
     if all(_BULLET.match(line) for _, line in lines):
