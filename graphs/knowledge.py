@@ -67,6 +67,14 @@ class Costs(BaseModel):
             costs[index[edge.source], index[edge.target]] = cost
         return costs
 
+    def by_source(self, names: Sequence[str], tested: Mask) -> Floats:
+        """One intervention is paid for once, with the listed costs of the edges that it tests."""
+        index = positions(names)
+        costs = np.array([self.variables.get(name, 1.0) for name in names])
+        for source, target, cost in self.edges:
+            costs[index[source]] += cost * tested[index[source], index[target]]
+        return costs
+
 
 def _mask(edges: Sequence[Edge], index: Mapping[str, int]) -> Mask:
     mask = np.zeros((len(index), len(index)), bool)

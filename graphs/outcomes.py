@@ -1,5 +1,6 @@
 """What an experiment can show, and the words that people use for it."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from igda.errors import IgdaError
@@ -46,3 +47,12 @@ def as_outcome(value: object) -> Outcome:
         f"{str(value)[:80]!r} is not a result. Use present (yes, true, 1), absent (no, false, 0) "
         "or inconclusive (untestable)."
     )
+
+
+def as_answers(outcomes: object) -> list[Answer]:
+    """A mapping of (source, target) to outcome, checked."""
+    if not isinstance(outcomes, Mapping) or not all(
+        isinstance(pair, tuple) and len(pair) == 2 for pair in outcomes
+    ):
+        raise IgdaError("Results must be a mapping such as {('rain', 'yield'): True}.")
+    return [Answer(Edge(*pair), as_outcome(value)) for pair, value in outcomes.items()]

@@ -1,14 +1,13 @@
 """Variables, and the ordered pairs of them that experiments test."""
 
-import difflib
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from igda.errors import IgdaError, validating
+from igda.errors import IgdaError, suggestion, validating
 
 MAX_VARIABLES = 1_000
 MAX_NAME_LENGTH = 200
@@ -46,6 +45,22 @@ class Edge(NamedTuple):
         return f"{self.source} → {self.target}"
 
 
+class Experiment(Edge):
+    """An edge that is proposed for testing. It compares and unpacks as the plain pair."""
+
+    confidence: float | None
+    reason: str
+
+    @classmethod
+    def of(cls, edge: Edge, confidence: float | None, reason: str) -> Self:
+        experiment = cls(*edge)
+        experiment.confidence, experiment.reason = confidence, reason
+        return experiment
+
+    def as_row(self) -> dict[str, str | float | None]:
+        return {**self._asdict(), "confidence": self.confidence, "reason": self.reason}
+
+
 VariablesLike = Mapping[str, str] | Iterable[Variable | str | tuple[str, str] | Mapping[str, Any]]
 
 
@@ -72,13 +87,6 @@ def _as_variable(item: object, position: int) -> Variable:
 def check_count(count: int) -> None:
     if count > MAX_VARIABLES:
         raise IgdaError(f"{count:,} variables are too many: the limit is {MAX_VARIABLES:,}.")
-
-
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A sentence, with its leading space, that offers the nearest choice; empty if none is near."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
-    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
 def known_name(name: str, names: Collection[str]) -> str:

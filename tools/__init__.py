@@ -1,0 +1,8 @@
+"""Who answers an experiment: a known graph, a person, a function or a LangChain tool."""
+
+from igda.tools.adapters import ToolLike, as_tool
+from igda.tools.known_graph import KnownGraph
+from igda.tools.person import Person
+from igda.tools.protocol import ExperimentTool
+
+__all__ = ["ExperimentTool", "KnownGraph", "Person", "ToolLike", "as_tool"]

@@ -1,0 +1,30 @@
+"""Interactive graph discovery: find what directly affects what in few experiments."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from igda.errors import IgdaError
+
+if TYPE_CHECKING:
+    from igda.graphs.variables import Edge, Variable
+    from igda.observer import Observer
+    from igda.study import Study
+    from igda.tools import KnownGraph, Person
+
+__all__ = ["Edge", "IgdaError", "KnownGraph", "Observer", "Person", "Study", "Variable"]
+
+# Imported on first use, so that `igda --help` starts at once.
+_HOMES = {
+    "Edge": "igda.graphs.variables",
+    "KnownGraph": "igda.tools",
+    "Observer": "igda.observer",
+    "Person": "igda.tools",
+    "Study": "igda.study",
+    "Variable": "igda.graphs.variables",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'igda' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,6 +1,7 @@
 """The one error that a user can cause, and mend."""
 
-from collections.abc import Iterator
+import difflib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from pydantic import ValidationError
@@ -20,3 +21,10 @@ def validating(subject: object) -> Iterator[None]:
         place = ".".join(str(part) for part in first["loc"])
         cause = first["msg"].removeprefix("Value error, ")
         raise IgdaError(": ".join(filter(None, (str(subject), place, cause)))) from None
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence, with its leading space, that offers the nearest choice; empty if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
+    return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -1,0 +1,1 @@
+"""The one place that model calls pass through: concurrency, retries, record, budget, tracing."""

@@ -1,0 +1,34 @@
+"""A question for a model, with how to read the answer."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import JsonValue
+
+from igda.record.calls import subject
+
+Options = dict[str, Any]
+"""The optional fields of a request, by their names in the OpenAI API."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    preamble: str
+    question: str
+    read: Callable[[str], JsonValue]
+    """The reply's value, or None if it is unreadable."""
+    source: str | None = None
+    target: str | None = None
+    samples: int = 1
+    variant: int = 0
+    """Keeps apart the samples that are asked as separate prompts, should their texts be equal."""
+    schema: dict[str, Any] | None = None
+
+    def key(self, model: str) -> str:
+        text = f"{model}\0{self.variant}\0{self.preamble}{self.question}"
+        return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+    def subject(self) -> str:
+        return subject(self.source, self.target)

@@ -1,0 +1,149 @@
+"""Asks a chat model once a variable for its likely direct causes: about n prompts, not n²."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from igda.agents import prompts
+from igda.agents.calls.caller import Caller
+from igda.agents.calls.prompt import Prompt
+from igda.agents.calls.requests import TooLongError
+from igda.agents.judges.protocol import Review
+from igda.agents.replies import read_listing
+from igda.graphs.arrays import Floats, Mask
+from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.graphs.judgements import CERTAIN, Revision
+from igda.graphs.variables import Edge, Variable
+from igda.settings import Settings
+
+SAMPLES = 3
+_UNLISTED = 0.01
+_QUESTION_TOKENS = 400
+"""Room for the instructions and the question, beside the list."""
+
+
+class _Question(NamedTuple):
+    subject: int
+    side: prompts.Side
+    wanted: Mask
+    """The candidates whose answer is needed."""
+    results: Sequence[Result] = ()
+
+
+class _Page(NamedTuple):
+    """The variables that one prompt offers: all of them, unless the context is too small."""
+
+    sample: int
+    positions: list[int]
+    preamble: str
+    names: list[str]
+
+
+class ListingJudge:
+    def __init__(self, caller: Caller, settings: Settings) -> None:
+        self._caller = caller
+        self._settings = settings
+
+    def guess(self, graph: ConfidenceGraph, wanted: Mask) -> Floats:
+        # A new variable takes two prompts, for its causes and its effects, not one for each other.
+        as_target = wanted.any(axis=0) & ~graph.asked.any(axis=0)
+        rest = wanted & ~as_target
+        questions = [
+            *(_Question(int(j), "causes", wanted[:, j]) for j in np.flatnonzero(as_target)),
+            *(_Question(int(i), "effects", rest[i]) for i in np.flatnonzero(rest.any(axis=1))),
+        ]
+        answers = self._ask(graph, questions, self._settings.samples or SAMPLES)
+        guesses = np.full(wanted.shape, np.nan)
+        for question, signed in zip(questions, answers, strict=True):
+            line = (guesses.T if question.side == "causes" else guesses)[question.subject]
+            line[question.wanted] = signed[question.wanted]
+        return guesses
+
+    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
+        """Each review holds the pairs into one target."""
+        everyone = np.arange(len(graph.names))
+        questions = [
+            _Question(int(r.targets[0]), "causes", np.isin(everyone, r.sources), r.results)
+            for r in reviews
+        ]
+        answers = self._ask(graph, questions, self._settings.update_samples)
+        return [r.answered(signed[r.sources]) for r, signed in zip(reviews, answers, strict=True)]
+
+    def _ask(self, graph: ConfidenceGraph, questions: Sequence[_Question], samples: int) -> Floats:
+        """For each question, every variable's mean signed confidence."""
+        size = len(graph.names)
+        count = min(_pages_needed(graph.variables, self._caller.prompt_budget()), size)
+        while True:
+            pages = [page for s in range(samples) for page in self._pages(graph, s, count)]
+            try:
+                return self._ask_pages(graph, questions, pages)
+            except TooLongError:
+                if count == size:
+                    raise
+                count = min(2 * count, size)
+
+    def _pages(self, graph: ConfidenceGraph, sample: int, count: int) -> Iterator[_Page]:
+        """Each sample has its own order, so that no candidate always gains by its place."""
+        variables = sorted(graph.variables, key=lambda variable: variable.name)
+        Random(f"{self._settings.seed} {sample}").shuffle(variables)
+        for page in (variables[start::count] for start in range(count)):
+            names = [variable.name for variable in page]
+            positions = [graph.index[name] for name in names]
+            yield _Page(sample, positions, prompts.preamble(self._settings.domain, page), names)
+
+    def _ask_pages(
+        self, graph: ConfidenceGraph, questions: Sequence[_Question], pages: Sequence[_Page]
+    ) -> Floats:
+        subjects = [
+            (number, page)
+            for page in pages
+            for number, question in enumerate(questions)
+            if question.wanted[page.positions].any()
+        ]
+        answers = self._caller.ask(subjects, lambda s: _write(graph, questions[s[0]], s[1]))
+        total = np.zeros((len(questions), len(graph.names)))
+        count = np.zeros_like(total)
+        for (number, page), listings in zip(subjects, answers, strict=True):
+            for listing in listings:
+                total[number, page.positions] += [_chance(listing, name) for name in page.names]
+                count[number, page.positions] += 1
+        chances = np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0)
+        signed: Floats = ((2 * chances - 1) * CERTAIN).round(2)
+        return signed
+
+
+def _write(graph: ConfidenceGraph, question: _Question, page: _Page) -> Prompt:
+    subject = graph.variables[question.subject]
+    offered = set(page.names)
+    # Refuted causes can be many, and one that is not on the page says little about those that are.
+    results = [result for result in question.results if result.present or result.source in offered]
+    earlier = {
+        Edge(graph.names[source], subject.name): (confidence / CERTAIN + 1) / 2
+        for source in (page.positions if question.results else ())
+        if question.wanted[source] and (confidence := graph.judged[source, question.subject]) > -90
+    }
+    return Prompt(
+        page.preamble,
+        prompts.listing_question(subject, question.side, results, earlier),
+        partial(read_listing, key=question.side, names=graph.index),
+        source=subject.name if question.side == "effects" else None,
+        target=subject.name if question.side == "causes" else None,
+        variant=page.sample,
+        schema=prompts.listing_schema(question.side, page.names),
+    )
+
+
+def _chance(listing: dict[str, Any], name: str) -> float:
+    chance = listing[name]["probability"] if name in listing else _UNLISTED
+    return float(min(max(chance, _UNLISTED), 1 - _UNLISTED))
+
+
+def _pages_needed(variables: Sequence[Variable], budget: int | None) -> int:
+    if budget is None:
+        return 1
+    needed = sum(prompts.count_tokens(prompts.entry(variable)) + 1 for variable in variables)
+    return math.ceil(needed / max(budget - _QUESTION_TOKENS, budget / 4))

@@ -1,0 +1,55 @@
+"""Each method is one row: how a chat model is asked, what is selected, updated and concluded."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from igda.agents import selectors, updaters
+from igda.agents.calls.caller import Caller
+from igda.agents.judges.listing import ListingJudge
+from igda.agents.judges.pairwise import PairwiseJudge
+from igda.agents.judges.protocol import Judge
+from igda.errors import IgdaError, suggestion
+from igda.graphs.judgements import Revision
+from igda.record.events import Updated
+from igda.record.state import StudyState
+from igda.settings import Settings
+
+
+def average(state: StudyState, revisions: list[Revision]) -> Updated:
+    """Step 5 of Algorithm 1. The graph takes the mean, so a correction can take it again."""
+    return Updated(revisions=revisions)
+
+
+def recalibrate(state: StudyState, revisions: list[Revision]) -> Updated:
+    return Updated(revisions=revisions, fit=state.graph.fit_after(revisions))
+
+
+@dataclass(frozen=True)
+class Method:
+    chat_judge: Callable[[Caller, Settings], Judge]
+    select: selectors.Selector
+    update: updaters.Updater
+    aggregate: Callable[[StudyState, list[Revision]], Updated]
+
+    @property
+    def calibrated(self) -> bool:
+        return self.aggregate is recalibrate
+
+
+METHODS = {
+    "calibrated": Method(
+        ListingJudge, selectors.greatest_gain, updaters.surprised_targets, recalibrate
+    ),
+    "igda": Method(PairwiseJudge, selectors.least_confident, updaters.neighbours, average),
+    "static": Method(PairwiseJudge, selectors.least_confident, updaters.nothing, average),
+    "random": Method(PairwiseJudge, selectors.at_random, updaters.nothing, average),
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise IgdaError(
+            f"There is no method called {name!r}.{suggestion(name, METHODS)} "
+            f"The methods are {', '.join(METHODS)}."
+        )
+    return METHODS[name]

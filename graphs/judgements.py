@@ -1,0 +1,66 @@
+"""What a judge says of some pairs, in the compact form in which it is stored."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel
+
+from igda.graphs.arrays import Floats, Ints, Mask
+
+CERTAIN = 100.0
+
+
+class Confidences(BaseModel):
+    """Signed confidences by the variables' positions. None: asked, with no readable answer."""
+
+    sources: list[int]
+    targets: list[int]
+    values: list[float | None]
+
+    @classmethod
+    def from_matrix(cls, matrix: Floats, wanted: Mask) -> Self:
+        sources, targets = np.nonzero(wanted)
+        return cls(
+            sources=sources.tolist(), targets=targets.tolist(), values=listed(matrix[wanted])
+        )
+
+    def arrays(self) -> tuple[Ints, Ints, Floats]:
+        return (
+            np.array(self.sources, int),
+            np.array(self.targets, int),
+            np.array(self.values, float),
+        )
+
+
+class Revision(Confidences):
+    """New confidences, given after seeing some results. They stand while those results do."""
+
+    cites: list[int]
+
+    def without(self, pairs: Mask) -> "Revision":
+        sources, targets, values = self.arrays()
+        kept = ~pairs[sources, targets]
+        return Revision(
+            sources=sources[kept].tolist(),
+            targets=targets[kept].tolist(),
+            values=listed(values[kept]),
+            cites=self.cites,
+        )
+
+
+def listed(values: Floats) -> list[float | None]:
+    """JSON has no NaN."""
+    return [None if value != value else value for value in values.tolist()]
+
+
+def revised(judged: Floats, updates: Sequence[Confidences]) -> Floats:
+    """Step 5 of Algorithm 1: a pair takes the mean of its updates, or else keeps its value."""
+    if not updates:
+        return judged
+    total, count = np.zeros_like(judged), np.zeros_like(judged)
+    for update in updates:
+        sources, targets, values = update.arrays()
+        total[sources, targets] += np.nan_to_num(values)
+        count[sources, targets] += ~np.isnan(values)
+    return np.divide(total, count, out=judged.copy(), where=count > 0)

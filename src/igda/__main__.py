@@ -1,0 +1,3 @@
+from igda.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,30 @@
+"""The command line. Results go to standard output; progress and messages to standard error."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from igda.cli.parser import build_parser
+from igda.cli.terminal import say
+from igda.errors import IgdaError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = build_parser().parse_args(argv)
+    try:
+        from igda.cli import commands
+
+        getattr(commands, args.command)(args)
+        sys.stdout.flush()
+    except IgdaError as error:
+        say(f"igda: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("\nigda: Stopped. With a study file, the same command goes on from here.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,201 @@
+"""One function for each command: it calls the library and prints."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from igda.cli import render
+from igda.cli.parser import DEFAULT_ROUNDS, given
+from igda.cli.progress import TerminalObserver
+from igda.cli.terminal import say, show, show_json
+from igda.errors import IgdaError
+from igda.evals import bundled
+from igda.graphs.files.graph_formats import holds_edges, read_graph
+from igda.graphs.inputs import variables_from
+from igda.graphs.variables import Variable, as_variables
+from igda.record.calls import CallFilter
+from igda.settings import Settings
+from igda.study import Study
+from igda.tools import KnownGraph, Person
+
+
+def run(args: Namespace) -> None:
+    file = bundled.graph_file(args.graph)
+    edges = read_graph(file).edges if not args.human and holds_edges(file) else None
+    rounds = DEFAULT_ROUNDS if args.rounds is None and args.target is None else args.rounds
+    with _observer(args) as observer:
+        study = _create(args, args.graph, observer)
+        if args.dry_run:
+            _report_estimate(args, study)
+            return
+        settings = study.settings
+        known = None if edges is None else KnownGraph(edges, settings.error_rate, settings.seed)
+        if not known and not args.study:
+            say("Your answers are not saved. To keep them, add --study FILE.")
+        left = rounds if rounds is None or rounds < 0 else max(rounds - study.round + 1, 0)
+        study.run(known or Person(), left, args.target)
+    session = render.session(study, known)
+    _report(args, session, render.session_text(session))
+
+
+def start(args: Namespace) -> None:
+    with _observer(args) as observer:
+        study = _create(args, args.variables, observer)
+    _report_change(args, study, f"Started {args.study} with {len(study.variables)} variables.")
+
+
+def ask(args: Namespace) -> None:
+    with _changing(args) as study:
+        experiments = study.ask()
+    if args.dry_run:
+        _report_estimate(args, study)
+        return
+    if args.sheet:
+        study.write_sheet(args.sheet)
+        say(f"Wrote {len(experiments)} experiments to {args.sheet}. Fill in the result column.")
+    if args.json or not args.sheet:
+        rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
+        _report(args, rows, render.experiments(study.round, experiments))
+
+
+def tell(args: Namespace) -> None:
+    match args.results:
+        case [sheet]:
+            results = sheet
+        case [source, target, word]:
+            results = {(source, target): word}
+        case _:
+            raise IgdaError("Give a sheet, or SOURCE TARGET RESULT. Quote a name that has spaces.")
+    with _changing(args) as study:
+        new = study.tell(results, replace=args.replace, note=args.note)
+    _report_change(args, study, f"Recorded {render.count(new, 'new result')}.")
+
+
+def withdraw(args: Namespace) -> None:
+    with _changing(args) as study:
+        study.withdraw(args.source, args.target)
+    _report_change(args, study, "Withdrew the result.")
+
+
+def close(args: Namespace) -> None:
+    with _changing(args) as study:
+        study.close_round()
+    _report_change(args, study, "Closed the round.")
+
+
+def amend(args: Namespace) -> None:
+    variables: list[Variable] = variables_from(args.variables).variables if args.variables else []
+    variables = as_variables([*variables, *(args.variable or [])])
+    with _changing(args) as study:
+        unset = [name.replace("-", "_") for name in args.unset]
+        study.configure(**{name: getattr(Settings(), name, None) for name in unset})
+        study.amend(variables=variables, knowledge=args.knowledge, costs=args.costs)
+    if args.dry_run:
+        _report_estimate(args, study)
+        return
+    _report(args, study.settings, render.settings(study.settings))
+
+
+def status(args: Namespace) -> None:
+    report = Study.open(args.study).status()
+    _report(args, report, render.status(report))
+
+
+def why(args: Namespace) -> None:
+    report = Study.open(args.study).why(args.source, args.target)
+    _report(args, report, render.why(report))
+
+
+def trace(args: Namespace) -> None:
+    study, wanted = Study.open(args.study), given(args, CallFilter)
+    calls = study.trace(**wanted)
+    if args.json:
+        show_json(list(calls))
+        return
+    shown = 0
+    for shown, call in enumerate(calls, 1):
+        if args.full or "id" in wanted:
+            show(render.call_in_full(call))
+        else:
+            show(render.call_in_brief(call, header=shown == 1))
+    if not shown:
+        say(f"No model call matches. The judge: {study.status().judge}.")
+
+
+def export(args: Namespace) -> None:
+    study = Study.open(args.study)
+    removed = study.export(args.file, args.format, dag=args.dag)
+    cycles = [] if args.dag else study.cycles()
+    report = {"file": args.file, "removed": removed, "cycles": cycles}
+    _report(args, report, render.export(args.file, removed, cycles))
+
+
+def graphs(args: Namespace) -> None:
+    if args.name:
+        graph = bundled.graph(args.name)
+        credit = {"domain": graph.domain, **graph.provenance}
+        _report(args, credit, "\n".join(f"{key}: {text}" for key, text in credit.items()))
+        return
+    rows = [
+        {
+            "name": name,
+            "variables": len(graph.variables),
+            "edges": len(graph.edges),
+            "priors": bundled.recordings(name),
+            "domain": graph.domain,
+        }
+        for name in bundled.names()
+        for graph in [bundled.graph(name)]
+    ]
+    _report(args, rows, render.graphs(rows))
+
+
+def _create(args: Namespace, variables: str, observer: TerminalObserver) -> Study:
+    return Study.create(
+        args.study,
+        bundled.graph_file(variables),
+        prior=args.prior and bundled.prior_file(args.prior, variables),
+        knowledge=args.knowledge,
+        costs=args.costs,
+        observer=observer,
+        dry_run=args.dry_run,
+        **given(args, Settings),
+    )
+
+
+@contextmanager
+def _observer(args: Namespace) -> Iterator[TerminalObserver]:
+    observer = TerminalObserver(confirm=not args.yes)
+    try:
+        yield observer
+    finally:
+        observer.clear()
+
+
+@contextmanager
+def _changing(args: Namespace) -> Iterator[Study]:
+    with _observer(args) as observer:
+        yield Study.open(
+            args.study, observer=observer, dry_run=args.dry_run, **given(args, Settings)
+        )
+
+
+def _report(args: Namespace, value: Any, text: str) -> None:
+    if args.json:
+        show_json(value)
+    else:
+        show(text)
+
+
+def _report_estimate(args: Namespace, study: Study) -> None:
+    _report(args, study.estimate, f"{study.estimate or 'This calls no model.'} Nothing was saved.")
+
+
+def _report_change(args: Namespace, study: Study, done: str) -> None:
+    if args.dry_run:
+        _report_estimate(args, study)
+    elif args.json:
+        show_json(study.status())
+    else:
+        show(f"{done} {render.whats_open(study.round, len(study.ask()))}")

@@ -1,0 +1,147 @@
+"""The commands and their flags. Flags for settings and filters come from their models."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace, _ActionsContainer
+from collections.abc import Collection
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from igda.record.calls import CallFilter
+from igda.settings import FIXED, Settings
+
+DEFAULT_ROUNDS = 10
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="igda",
+        description="Find which variables directly affect which, in few experiments.",
+        epilog="Try: igda run asia",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *positionals: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        for positional in positionals:
+            sub.add_argument(positional, metavar=positional.upper())
+        sub.add_argument("--json", action="store_true", help="Print the outcome as JSON.")
+        return sub
+
+    run = command(
+        "run",
+        "Run a whole session. A bundled graph or a graph file answers its own experiments; "
+        "with only variables, you do.",
+        "graph",
+    )
+    run.add_argument("--study", metavar="FILE", help="Save the study here, or go on with it.")
+    run.add_argument(
+        "--rounds",
+        type=int,
+        metavar="R",
+        help=f"Stop when the study has done R rounds (default: {DEFAULT_ROUNDS}, unless --target).",
+    )
+    run.add_argument("--target", type=float, metavar="F1", help="Stop at this expected F1.")
+    run.add_argument(
+        "--human", action="store_true", help="Answer at the terminal, even for a graph."
+    )
+    _starts(run)
+    _starts(command("start", "Create a study and make its first guess.", "variables", "study"))
+
+    ask = command("ask", "Show the open experiments.", "study")
+    ask.add_argument("--sheet", metavar="FILE", help="Write them to a .csv, .tsv or .xlsx file.")
+    _advances(ask)
+
+    tell = command("tell", "Record results: a filled sheet, or one edge.", "study")
+    tell.usage = "igda tell STUDY (SHEET | SOURCE TARGET RESULT) [options]"
+    tell.add_argument(
+        "results", nargs="+", metavar="RESULT", help="present, absent or inconclusive."
+    )
+    tell.add_argument("--replace", action="store_true", help="Correct earlier results.")
+    tell.add_argument("--note", default="", metavar="TEXT", help="Keep this with the results.")
+    _advances(tell)
+
+    _advances(command("withdraw", "Take back an edge's result.", "study", "source", "target"))
+    _advances(command("close", "End the round with the results so far.", "study"))
+
+    amend = command("set", "Change settings, variables, knowledge or costs.", "study")
+    amend.set_defaults(command="amend")
+    amend.add_argument("--variables", metavar="FILE", help="Add or correct these variables.")
+    amend.add_argument(
+        "--variable",
+        nargs=2,
+        action="append",
+        metavar=("NAME", "DESCRIPTION"),
+        help="Add or correct one variable.",
+    )
+    amend.add_argument(
+        "--unset", action="append", default=[], metavar="SETTING", help="Go back to its default."
+    )
+    _knowledge_and_costs(amend)
+    _advances(amend)
+
+    command("status", "Show where the study stands.", "study")
+    command("why", "Show an edge's history.", "study", "source", "target")
+
+    trace = command("trace", "List, filter and show prompts and replies.", "study")
+    trace.add_argument("--full", action="store_true", help="Show whole prompts and replies.")
+    _flags_from(CallFilter, trace.add_argument_group("filters"))
+
+    export = command("export", "Write the predicted graph.", "study", "file")
+    export.add_argument(
+        "--format",
+        metavar="F",
+        help="json, csv, matrix, graphml, gml, dot, dagitty, sif, tetrad, png or svg "
+        "(default: by the file's ending).",
+    )
+    export.add_argument("--dag", action="store_true", help="Remove weak edges to break cycles.")
+
+    graphs = command("graphs", "List the bundled graphs, or give one's credit.")
+    graphs.add_argument("name", nargs="?", metavar="NAME")
+    return parser
+
+
+def given(args: Namespace, model: type[BaseModel]) -> dict[str, Any]:
+    """The fields of `model` that the user set by a flag."""
+    return {name: value for name, value in vars(args).items() if name in model.model_fields}
+
+
+def _starts(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--prior",
+        metavar="FILE",
+        help="First confidences to use in place of a guess. For a bundled graph, also 'strong' "
+        "or 'simulated'.",
+    )
+    _knowledge_and_costs(parser)
+    _advances(parser, fixed=())
+
+
+def _knowledge_and_costs(parser: ArgumentParser) -> None:
+    parser.add_argument("--knowledge", metavar="FILE", help="Required and forbidden edges; tiers.")
+    parser.add_argument("--costs", metavar="FILE", help="What testing a variable or an edge costs.")
+
+
+def _advances(parser: ArgumentParser, fixed: Collection[str] = FIXED) -> None:
+    parser.add_argument(
+        "--dry-run", action="store_true", help="Estimate the next model step, and save nothing."
+    )
+    parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid step.")
+    _flags_from(Settings, parser.add_argument_group("settings, kept in the study"), fixed)
+
+
+def _flags_from(
+    model: type[BaseModel], group: _ActionsContainer, skip: Collection[str] = ()
+) -> None:
+    """The values stay text here, and the model checks and converts them."""
+    for name, field in model.model_fields.items():
+        if name not in skip:
+            kinds = (field.annotation, *get_args(field.annotation))
+            choices = [c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
+            default = "" if field.default in (None, "") else f" (default: {field.default})"
+            group.add_argument(
+                f"--{name.replace('_', '-')}",
+                default=SUPPRESS,
+                choices=choices or None,
+                metavar=None if choices else name.split("_")[-1].upper(),
+                help=f"{(field.description or '').removesuffix('.')}{default}.",
+            )

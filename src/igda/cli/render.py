@@ -1,0 +1,195 @@
+"""Reports as text for people. Each also has a JSON form, which is the report itself."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from igda.cli.terminal import table
+from igda.graphs.belief import Interval
+from igda.graphs.variables import Edge, Experiment
+from igda.record.calls import Call
+from igda.reports.status import Status
+from igda.reports.why import EdgeHistory, Moment
+from igda.settings import Settings
+from igda.study import Study
+from igda.tools import KnownGraph
+
+_MOST_LISTED = 8
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def signed(confidence: float | None) -> str:
+    return "none" if confidence is None else f"{confidence:+.0f}"
+
+
+def session(study: Study, known: KnownGraph | None) -> dict[str, Any]:
+    rounds = [
+        {"round": number, "tested": tested, "edges": len(edges)}
+        | (known.score(edges)._asdict() if known else {})
+        for number, tested, edges in study.history()
+    ]
+    edges = [{"source": s, "target": t, **data} for s, t, data in study.graph().edges(data=True)]
+    return {"rounds": rounds, "edges": edges, "status": study.status()}
+
+
+def session_text(session: Mapping[str, Any]) -> str:
+    header = [{"f1": "F1", "shd": "SHD"}.get(name, name) for name in session["rounds"][0]]
+    rounds = [
+        [f"{value:.2f}" if isinstance(value, float) else value for value in row.values()]
+        for row in session["rounds"]
+    ]
+    edges = [
+        (Edge(row["source"], row["target"]), signed(row["confidence"]), row["status"])
+        for row in session["edges"]
+    ]
+    found = table(("edge found", "confidence", "status"), edges)
+    return "\n\n".join((table(header, rounds), found, status(session["status"])))
+
+
+def whats_open(round_: int, open_: int) -> str:
+    if not open_:
+        return "No experiment is left."
+    return f"Round {round_} has {count(open_, 'open experiment')}."
+
+
+def experiments(round_: int, open_: Sequence[Experiment]) -> str:
+    rows = [(*edge, signed(edge.confidence), edge.reason) for edge in open_]
+    listing = "\n" + table(("source", "target", "confidence", "reason"), rows) if rows else ""
+    return whats_open(round_, len(rows)) + listing
+
+
+def settings(values: Settings) -> str:
+    rows = [(name.replace("_", "-"), value) for name, value in values if value not in (None, "")]
+    return table(("setting", "value"), rows)
+
+
+def status(report: Status) -> str:
+    tested = report.present + report.absent
+    lines = {
+        "Method": report.method,
+        "Judge": report.judge,
+        "Round": f"{report.rounds_done:,} done. {whats_open(report.round, report.open)}",
+        "Tested": f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
+        f"{report.present:,} present, {report.absent:,} absent",
+        "Inconclusive": report.inconclusive and count(report.inconclusive, "pair"),
+        "Knowledge": report.settled and f"settles {count(report.settled, 'pair')}",
+        "Unjudged": report.unjudged
+        and f"the judge gave no answer for {count(report.unjudged, 'pair')}",
+        "Graph": f"{count(report.edges, 'edge')} among {report.variables:,} variables",
+        "Cycles": _cycles(report.cycles),
+    }
+    if report.due:
+        step = report.due.replace("_", " ")
+        lines["Round"] = f"{report.rounds_done:,} done. Unfinished: {step}. `igda ask` finishes it."
+    record = report.judge_record
+    if said := record.said_yes + record.said_no:
+        lines["Judge's record"] = (
+            f"right on {record.right_yes + record.right_no:,} of {said:,} tested pairs "
+            f"({record.right_yes:,} of {record.said_yes:,} yeses, "
+            f"{record.right_no:,} of {record.said_no:,} noes)"
+        )
+    if expected := report.expected:
+        lines["Expected F1"] = _interval(expected.f1, 2) + ", with its 90% interval"
+        lines["Missed edges"] = _interval(expected.missed, 1)
+        lines["False edges"] = _interval(expected.false, 1)
+    if ahead := report.next_round:
+        lines["Next round"] = (
+            f"should confirm {ahead.edges_found:.1f} edges, mend {ahead.mistakes_mended:.1f} "
+            f"mistakes and add {ahead.f1_gain:.3f} to F1"
+        )
+    usage = report.usage
+    if usage.calls or usage.failures:
+        lines["Model calls"] = (
+            f"{usage.calls:,} answered, {usage.failures:,} failed; {usage.input_tokens:,} tokens "
+            f"in, {usage.output_tokens:,} out"
+        ) + ("" if report.cost is None else f"; cost {report.cost:,.2f}")
+    return "\n".join(f"{label + ':':<16}{text}" for label, text in lines.items() if text)
+
+
+def why(report: EdgeHistory) -> str:
+    place = "in" if report.predicted else "not in"
+    head = (
+        f"{Edge(report.source, report.target)} is {report.status} and {place} the graph, "
+        f"at confidence {signed(report.confidence)}."
+    )
+    return "\n".join([head, "", "round  confidence  event", *map(_moment, report.history)])
+
+
+def call_in_brief(call: Call, *, header: bool) -> str:
+    form = "{:>6}  {:>5}  {:<12}  {:<10}  {:>3}  {:>11}  {:>7}  {}"
+    values = [reply.value for reply in call.replies]
+    outcome = call.error or ", ".join(map(_value, values))
+    line = form.format(
+        call.id,
+        call.round,
+        call.node,
+        call.status,
+        call.attempt,
+        f"{call.input_tokens}+{call.output_tokens}",
+        f"{call.seconds:.2f}",
+        f"{call.subject}: {textwrap.shorten(outcome, 80, placeholder=' …')}",
+    )
+    names = ("id", "round", "node", "status", "try", "tokens", "seconds", "edge: read as")
+    return f"{form.format(*names)}\n{line}" if header else line
+
+
+def call_in_full(call: Call) -> str:
+    parts = [
+        f"=== Call {call.id}: {call.subject}, round {call.round}, {call.node}, try {call.attempt}",
+        f"{call.at}  {call.model}  {call.status}  {call.seconds:.2f} s  "
+        f"{call.input_tokens} tokens in, {call.output_tokens} out  {call.parameters or ''}",
+        f"--- Prompt\n{call.prompt}",
+        *(
+            f"--- Reply {number}, read as {_value(reply.value)}\n{reply.text}"
+            for number, reply in enumerate(call.replies, 1)
+        ),
+        f"--- Error\n{call.error}\n" if call.error else "",
+    ]
+    return "\n".join(parts)
+
+
+def export(file: str, removed: Sequence[Edge], cycles: Sequence[Sequence[str]]) -> str:
+    lines = [f"Wrote {file}.", *(f"Removed to break a cycle: {edge}" for edge in removed)]
+    if cycles:
+        lines.append(f"It has cycles {_cycles(cycles)}. --dag removes edges to break them.")
+    return "\n".join(lines)
+
+
+def graphs(rows: Sequence[Mapping[str, Any]]) -> str:
+    cells = [{**row, "priors": ", ".join(row["priors"])}.values() for row in rows]
+    return table(list(rows[0]), map(list, cells))
+
+
+def _moment(moment: Moment) -> str:
+    aside = " (since set aside by a correction)" if moment.set_aside else ""
+    event = f"{moment.kind}: {moment.detail}".removesuffix(": ") + aside
+    notes = [f"after: {_some(moment.results, '; ')}"] if moment.results else []
+    notes += [f"call {said.call}: {said.text.strip()}" for said in moment.reasoning[:3]]
+    if more := moment.reasoning[3:]:
+        notes.append(f"and {len(more)} more replies, which --json holds")
+    line = f"{moment.round:>5}  {signed(moment.confidence):>10}  {event}"
+    return "\n".join([line, *(textwrap.indent(note, " " * 21) for note in notes)])
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "[" + ", ".join(f"{name} {e['probability']:.0%}" for name, e in value.items()) + "]"
+    if isinstance(value, int | float):
+        return signed(value)
+    return "unreadable" if value is None else str(value)
+
+
+def _interval(interval: Interval, digits: int) -> str:
+    return f"{interval.mean:.{digits}f} ({interval.low:.{digits}f} to {interval.high:.{digits}f})"
+
+
+def _cycles(groups: Sequence[Sequence[str]]) -> str:
+    return _some([f"among {_some(group, ', ')}" for group in groups], "; ")
+
+
+def _some(items: Sequence[str], separator: str) -> str:
+    more = len(items) - _MOST_LISTED
+    return separator.join(items[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,1 @@
+"""The record of a study: its events, their SQLite file and the state that they fold into."""

@@ -1,0 +1,97 @@
+"""Everything that can happen in a study. These models are the file format."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from igda.graphs.belief import Fit
+from igda.graphs.judgements import Confidences, Revision
+from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.outcomes import Outcome
+from igda.graphs.variables import Variable
+from igda.settings import Settings
+
+
+class Proposal(NamedTuple):
+    source: str
+    target: str
+    confidence: float | None
+    reason: str
+
+
+class Started(BaseModel):
+    kind: Literal["started"] = "started"
+    settings: Settings
+    calibrated: bool
+    prior: str | None
+    """Where the recorded first guess came from, if there is one."""
+    fingerprint: str
+    """A digest of the inputs, which tells the same study from a different one."""
+
+
+class Configured(BaseModel):
+    kind: Literal["configured"] = "configured"
+    settings: Settings
+
+
+class Described(BaseModel):
+    kind: Literal["described"] = "described"
+    variables: list[Variable]
+
+
+class Constrained(BaseModel):
+    kind: Literal["constrained"] = "constrained"
+    knowledge: Knowledge
+
+
+class Costed(BaseModel):
+    kind: Literal["costed"] = "costed"
+    costs: Costs
+
+
+class Guessed(BaseModel):
+    kind: Literal["guessed"] = "guessed"
+    judge: str
+    guesses: Confidences
+
+
+class Proposed(BaseModel):
+    kind: Literal["proposed"] = "proposed"
+    proposals: list[Proposal]
+
+
+class Told(BaseModel):
+    kind: Literal["told"] = "told"
+    results: list[tuple[str, str, Outcome, str]]
+    """Source, target, outcome and note. Results are numbered from 1 in the order told."""
+
+
+class Withdrawn(BaseModel):
+    kind: Literal["withdrawn"] = "withdrawn"
+    ids: list[int]
+
+
+class Closed(BaseModel):
+    kind: Literal["closed"] = "closed"
+
+
+class Updated(BaseModel):
+    kind: Literal["updated"] = "updated"
+    revisions: list[Revision]
+    fit: Fit | None = None
+
+
+Event = (
+    Started
+    | Configured
+    | Described
+    | Constrained
+    | Costed
+    | Guessed
+    | Proposed
+    | Told
+    | Withdrawn
+    | Closed
+    | Updated
+)
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,0 +1,65 @@
+"""A study's events: appended, never rewritten, and folded into its state."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+
+from igda.errors import IgdaError
+from igda.record.calls import CallLog
+from igda.record.database import Database
+from igda.record.events import EVENT, Event
+from igda.record.state import StudyState
+
+Decision = Callable[[StudyState], Sequence[Event]]
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.calls = CallLog(database)
+        self.position = 0
+        self._state = StudyState()
+        self._folding = threading.RLock()
+
+    def state(self) -> StudyState:
+        """The state after every event so far, whichever process wrote it. Not to be changed."""
+        with self._folding:
+            try:
+                for position, _, _ in self._fold(self._state, self.position):
+                    self.position = position
+            except BaseException:
+                # Ctrl-C can fall in the middle of an event.
+                self._state, self.position = StudyState(), 0
+                raise
+            return self._state
+
+    def commit(self, decide: Decision) -> StudyState:
+        """Append what `decide` makes of the latest state, with no other writer in between."""
+        with self._folding:
+            with self.database.transaction():
+                for event in decide(self.state()):
+                    self.database.rows("INSERT INTO events (body) VALUES (?)", _encode(event))
+            return self.state()
+
+    def replay(self) -> Iterator[tuple[str, Event, StudyState]]:
+        """Each event with its time and the state just after it, which lasts until the next."""
+        state = StudyState()
+        for _, at, event in self._fold(state, 0):
+            yield at, event, state
+
+    def _fold(self, state: StudyState, after: int) -> Iterator[tuple[int, str, Event]]:
+        query = "SELECT id, at, body FROM events WHERE id > ? ORDER BY id"
+        for position, at, body in self.database.rows(query, after):
+            try:
+                event = EVENT.validate_json(body)
+                state.apply(event)
+            except (ValueError, LookupError):
+                message = f"{self.database.path} is damaged: event {position} cannot be read."
+                raise IgdaError(message) from None
+            yield position, at, event
+
+
+def _encode(event: Event) -> str:
+    try:
+        return event.model_dump_json()
+    except ValueError:
+        raise IgdaError("The text given is not valid Unicode, so nothing was saved.") from None

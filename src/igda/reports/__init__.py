@@ -1,0 +1,1 @@
+"""Read-only views of a study, for people and programs. None calls a model."""

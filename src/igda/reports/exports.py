@@ -1,0 +1,62 @@
+"""Writes a study's graph, or its open experiments, to a file."""
+
+from pathlib import Path
+
+from igda.errors import IgdaError
+from igda.graphs.cycles import break_cycles
+from igda.graphs.described import DescribedGraph
+from igda.graphs.files import graph_formats, sheets
+from igda.graphs.variables import Edge
+from igda.record.database import is_sqlite
+from igda.record.state import StudyState
+
+Attributes = dict[Edge, dict[str, str | float]]
+
+_SHEET_COLUMNS = ("source", "target", "result", "note", "round", "confidence", "reason")
+_WEIGHT_OF_PROOF = {"confirmed": 1_000, "required": 1_000_000}
+
+
+def predicted_graph(state: StudyState) -> tuple[DescribedGraph, Attributes]:
+    attributes = {
+        Edge(str(row.pop("source")), str(row.pop("target"))): row
+        for row in state.graph.prediction()
+    }
+    graph = DescribedGraph(
+        domain=state.settings.domain, variables=state.graph.variables, edges=list(attributes)
+    )
+    return graph, attributes
+
+
+def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:
+    if is_sqlite(path):
+        raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
+    if not state.guessed_by and state.graph.unasked.any():
+        raise IgdaError(
+            "The first guess is not finished, so there is no graph yet. Run `igda ask`."
+        )
+    graph, attributes = predicted_graph(state)
+    removed = []
+    if dag:
+        weights = {
+            edge: 101 + float(row["confidence"]) + _WEIGHT_OF_PROOF.get(str(row["status"]), 0)
+            for edge, row in attributes.items()
+        }
+        removed = break_cycles(weights)
+        for edge in removed:
+            del attributes[edge]
+        graph.edges = list(attributes)
+    graph_formats.write_graph(graph, path, format, attributes)
+    return removed
+
+
+def write_sheet(state: StudyState, path: Path) -> None:
+    if path.exists() and sheets.holds_results(path):
+        raise IgdaError(
+            f"{path} is not a blank sheet, so it was not overwritten. Choose another name, such as "
+            f"round{state.round}{path.suffix}."
+        )
+    rows = [
+        {**experiment.as_row(), "result": None, "note": None, "round": state.round}
+        for experiment in state.open_experiments()
+    ]
+    sheets.write_sheet(path, rows, _SHEET_COLUMNS)

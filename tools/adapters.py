@@ -1,0 +1,73 @@
+"""Makes an experiment tool of what users have: a function, a LangChain tool or a networkx graph."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from igda.errors import IgdaError
+from igda.graphs.outcomes import Outcome, as_outcome
+from igda.graphs.variables import Edge
+from igda.tools.known_graph import KnownGraph
+from igda.tools.protocol import ExperimentTool
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from langchain_core.tools import BaseTool
+
+ToolLike: TypeAlias = "ExperimentTool | Callable[[str, str], Any] | BaseTool | nx.DiGraph[Any]"
+
+
+class EdgeFunction:
+    """Answers one edge a call, so each result is saved before the next experiment starts."""
+
+    def __init__(self, function: Callable[[str, str], Any]) -> None:
+        self._function = function
+
+    def __call__(self, edges: Sequence[Edge]) -> dict[Edge, Outcome]:
+        edge = edges[0]
+        value = self._function(edge.source, edge.target)
+        if inspect.isawaitable(value):
+            # In a thread of its own, since a notebook's thread already runs an event loop.
+            with ThreadPoolExecutor(1) as thread:
+                value = thread.submit(asyncio.run, _awaited(value)).result()
+        try:
+            return {edge: as_outcome(value)}
+        except IgdaError as error:
+            raise IgdaError(f"The tool's answer for {edge}: {error}") from None
+
+
+def as_tool(tool: ToolLike) -> ExperimentTool:
+    import networkx as nx
+    from langchain_core.tools import BaseTool
+
+    if isinstance(tool, nx.DiGraph):
+        return KnownGraph(tool.edges())
+    if isinstance(tool, BaseTool):
+        return EdgeFunction(_from_langchain(tool))
+    if not callable(tool):
+        raise IgdaError(
+            f"A {type(tool).__name__} cannot answer experiments. Pass an experiment tool, a "
+            "function (source, target) -> bool, a LangChain tool or a networkx.DiGraph."
+        )
+    parameters = inspect.signature(tool).parameters.values()
+    needed = [p for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD]
+    if len(needed) == 1:
+        return cast(ExperimentTool, tool)
+    return EdgeFunction(cast(Callable[[str, str], Any], tool))
+
+
+def _from_langchain(tool: "BaseTool") -> Callable[[str, str], Any]:
+    names = list(tool.args)[:2]
+    for usual in (["source", "target"], ["cause", "effect"]):
+        if set(usual) <= tool.args.keys():
+            names = usual
+    if len(names) < 2:
+        raise IgdaError(f"The tool {tool.name} must take two arguments: a source and a target.")
+    call = tool.ainvoke if getattr(tool, "coroutine", None) else tool.invoke
+    return lambda *edge: call(dict(zip(names, edge, strict=True)))
+
+
+async def _awaited(value: Awaitable[Any]) -> Any:
+    return await value
