@@ -23,8 +23,9 @@ class Enco:
     ) -> None:
         size = len(categories)
         self._categories = np.array(categories)
-        # Settings are part of what JAX compiles for, and the choice of targets changes no kernel.
-        self._settings = settings.model_copy(update={"targets": "gradient"})
+        # JAX compiles once for each distinct settings, so blank those that only the caller reads.
+        unused = {"targets": "gradient", "warm_up_epochs": 0, "epochs": 1}
+        self._settings = settings.model_copy(update=unused)
         self._rng = rng
         self._observations = self._checked(observations, settings.observational_rows)
         self._interventions = np.zeros((size, settings.interventional_rows, size), dtype=int)

@@ -35,7 +35,7 @@ class GitSettings(BaseModel):
     graph_batch: PositiveInt = 64
     graph_samples: int = Field(20, ge=2)
     """ENCO's K: the adjacency matrices drawn for one gradient."""
-    sparsity: NonNegativeFloat = 0.004
+    sparsity: NonNegativeFloat = 0.01
     """ENCO's λ: the nats a row that an edge must save."""
     existence_rate: PositiveFloat = 0.02
     direction_rate: PositiveFloat = 0.1
