@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from igda.agents.methods import method_named
+from igda.errors import IgdaError
 from igda.graphs import inputs
 from igda.graphs.described import DescribedGraph
 from igda.record import changes
@@ -19,6 +20,8 @@ def opening_events(
     costs: Any = None,
 ) -> list[Event]:
     checked = Settings().changed({"domain": described.domain, **settings})
+    if checked.base_url and not (checked.model or checked.update_model):
+        raise IgdaError("A server's address needs the name of its model too: add --model.")
     names = [variable.name for variable in described.variables]
     return changes.start(
         described.variables,

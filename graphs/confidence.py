@@ -1,5 +1,6 @@
 """The confidence graph: what the judge said of each pair, and what the experiments showed."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -223,6 +224,11 @@ class ConfidenceGraph(BaseModel):
         self._count(self.tally, results, 1)
         self.results.extend(results)
         self._forget_belief()
+
+    def annotate(self, id_: int, note: str) -> None:
+        at = bisect_left(self.results, id_, key=lambda result: result.id)
+        notes = filter(None, (self.results[at].note, note))
+        self.results[at] = self.results[at]._replace(note="; ".join(notes))
 
     def withdraw(self, ids: Collection[int], *, fitted: bool) -> None:
         """Drop these results, and the revisions whose prompts cited them."""

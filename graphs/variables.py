@@ -66,6 +66,10 @@ VariablesLike = Mapping[str, str] | Iterable[Variable | str | tuple[str, str] | 
 
 def as_variables(given: VariablesLike) -> list[Variable]:
     """Names, (name, description) pairs or records as variables, each name once."""
+    if not isinstance(given, Iterable):
+        raise IgdaError(
+            "The variables must be a file, a list, or a mapping of name to description."
+        )
     items = list(given.items() if isinstance(given, Mapping) else given)
     check_count(len(items))
     variables = [_as_variable(item, position) for position, item in enumerate(items, 1)]

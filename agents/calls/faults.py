@@ -31,7 +31,7 @@ class Kind(Enum):
 # Servers give these under various status codes, so the wording decides first.
 _BY_WORDING = {
     Kind.CREDIT: r"insufficient_quota|credit balance",
-    Kind.BLOCKED: r"content.?filter|content.?policy|content management policy|was flagged",
+    Kind.BLOCKED: r"content.?filter|content.?policy|content management|was flagged",
     Kind.TOO_LONG: r"context.(length|size|window)",
 }
 _BY_STATUS = {
@@ -68,8 +68,9 @@ def diagnose(error: Exception) -> FaultError:
     if isinstance(error, FaultError):
         return error
     message = " ".join(str(error).split()) or type(error).__name__
+    wording = f"{message} {getattr(error, 'body', '')}"
     kinds = [kind for kind, types in _BY_TYPE.items() if isinstance(error, types)]
-    kinds += [kind for kind, words in _BY_WORDING.items() if re.search(words, message, re.I)]
+    kinds += [kind for kind, words in _BY_WORDING.items() if re.search(words, wording, re.I)]
     kinds.append(_BY_STATUS.get(_status(error), Kind.BROKEN))
     headers = getattr(getattr(error, "response", None), "headers", {})
     return FaultError(kinds[0], message, _retry_after(headers))

@@ -24,7 +24,7 @@ ATTEMPTS = 3
 # Tries before giving up. They double while other calls are getting through.
 _TRIES = {Kind.RATE: 10, Kind.BROKEN: 6, Kind.UNREACHABLE: 4, Kind.TIMEOUT: 3}
 _LONGEST_WAIT = 900
-_backoff = wait_exponential_jitter(0.25, max=30, jitter=0.25)
+_backoff = wait_exponential_jitter(multiplier=0.25, max=30, jitter=0.25)
 
 
 class CapReachedError(IgdaError):

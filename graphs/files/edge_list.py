@@ -24,7 +24,7 @@ from igda.graphs.files.marked import (
 )
 from igda.graphs.files.places import at, quoted
 from igda.graphs.files.sif import UNDIRECTED_RELATIONS
-from igda.graphs.files.spreadsheet_text import refuse_mangled
+from igda.graphs.files.spreadsheet_text import inert, refuse_mangled, unguarded
 from igda.graphs.files.tables import Sheet, as_text
 
 _COLUMNS: Columns = {
@@ -56,6 +56,7 @@ def read(path: Path) -> MarkedGraph:
         raise IgdaError("This is not a graph: it has a column of results or rules.")
     mentions, links = [], []
     for line, cells in table.records():
+        cells = {column: unguarded(cell) for column, cell in cells.items()}
         names = [name for name in (cells["source"], cells["target"]) if name]
         mentions += [Entry(line, name) for name in names]
         with at(path, line):
@@ -85,10 +86,11 @@ def _link(cells: Mapping[str, str], line: int) -> Link:
 def render(graph: DescribedGraph, attributes: Attributes) -> str:
     columns = attribute_names(attributes)
     joined = {name for edge in graph.edges for name in edge}
+    alone = [variable.name for variable in graph.variables if variable.name not in joined]
     return as_text(
         [
             ["source", "target", *columns],
-            *([*edge, *map(attributes[edge].get, columns)] for edge in graph.edges),
-            *([v.name, "", *[""] * len(columns)] for v in graph.variables if v.name not in joined),
+            *([*map(inert, edge), *map(attributes[edge].get, columns)] for edge in graph.edges),
+            *([inert(name), "", *[""] * len(columns)] for name in alone),
         ]
     )

@@ -10,7 +10,7 @@ from igda.graphs.described import DescribedGraph
 from igda.graphs.files.entries import Entry, checked_variables
 from igda.graphs.files.marked import Attributes, Link, MarkedGraph, declared_graph
 from igda.graphs.files.places import at, fault, quoted
-from igda.graphs.files.spreadsheet_text import refuse_mangled
+from igda.graphs.files.spreadsheet_text import inert, refuse_mangled, unguarded
 from igda.graphs.files.tables import Row, Sheet, as_text, first_full_row, read_sheets
 from igda.graphs.variables import known_name
 
@@ -86,11 +86,11 @@ def read(path: Path) -> MarkedGraph:
     for name in header.cells:
         with at(path, header.line):
             refuse_mangled(name)
-    entries = [Entry(header.line, name) for name in header.cells]
+    entries = [Entry(header.line, unguarded(name)) for name in header.cells]
     names = [variable.name for variable in checked_variables(path, entries)]
     links: list[Link] = []
     lines: dict[str, int] = {}
-    for label, row in zip(row_names or names, rows, strict=True):
+    for label, row in zip([*map(unguarded, row_names)] or names, rows, strict=True):
         with at(path, row.line):
             source = known_name(label, names)
             if lines.setdefault(source, row.line) != row.line:
@@ -118,5 +118,7 @@ def _links(path: Path, source: str, row: Row, targets: list[str]) -> list[Link]:
 def render(graph: DescribedGraph, attributes: Attributes) -> str:
     names = [variable.name for variable in graph.variables]
     edges = set(graph.edges)
-    rows = ([source, *(int((source, target) in edges) for target in names)] for source in names)
-    return as_text([[CORNER, *names], *rows])
+    rows = (
+        [inert(source), *(int((source, target) in edges) for target in names)] for source in names
+    )
+    return as_text([[CORNER, *map(inert, names)], *rows])

@@ -1,7 +1,7 @@
 """The sheet of experiments that goes to the lab, and the results that come back on it."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from igda.errors import IgdaError
@@ -20,7 +20,7 @@ _COLUMNS: Columns = {
     "round": ("round",),
 }
 _REQUIRED = ("source", "target", "result")
-_WRITTEN_BY_US = ("source", "target", "round", "confidence", "reason", "cost")
+SHEET_COLUMNS = ("source", "target", "result", "note", "round", "confidence", "reason")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -111,21 +111,26 @@ def _for_workbook(value: str | float | None) -> str | float | None:
     return guarded(value) if isinstance(value, str) and value.startswith("'") else value
 
 
-def holds_results(path: Path) -> bool:
+def holds_results(
+    path: Path, names: Collection[str] = (), is_saved: Callable[[Answer], bool] = lambda _: False
+) -> bool:
     """Whether writing a sheet here could lose anything that a person typed."""
     try:
         sheets = read_sheets(path) if path.exists() else []
         if not sheets:
             return False
         table = require_table(path, _COLUMNS, _REQUIRED)
+        typed = [cells for _, cells in table.records() if cells["result"] or cells["note"]]
+        answers = [_answer(cells, names) for cells in typed]
         rows = table.sheet.below(table.header)
     except (IgdaError, OSError):
         return True
     header = table.sheet.rows[table.header].cells
-    typed = (
+    in_other_columns = (
         cell
         for row in rows
         for column, cell in zip(header, row.cells, strict=True)
-        if column.casefold() not in _WRITTEN_BY_US
+        if column.casefold() not in SHEET_COLUMNS
     )
-    return len(sheets) > 1 or table.header > 0 or any(typed)
+    all_saved = all(answer and is_saved(answer) for answer in answers)
+    return len(sheets) > 1 or table.header > 0 or any(in_other_columns) or not all_saved

@@ -9,9 +9,10 @@ _MONTH = (
     "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
     "|oct(ober)?|nov(ember)?|dec(ember)?)"
 )
+_FORMULA_STARTS = "=+-@＝＋－＠"
 _AT_RISK = re.compile(
     rf"""'*(
-        [=+\-@＝＋－＠].*
+        [{re.escape(_FORMULA_STARTS)}].*
         | [$(]?[\d.,][\d.,:/ -]*(e[+-]?\d+|[%)]|[ap]m?)?
         | {_MONTH}[ /-]?\d+ | \d+[ /-]?{_MONTH}
         | true | false
@@ -31,6 +32,11 @@ class DateCell(str):
 def guarded(text: str) -> str:
     """Text for a CSV cell: behind an apostrophe if a spreadsheet would change it or run it."""
     return f"'{text}" if _AT_RISK.fullmatch(text) else text
+
+
+def inert(name: str) -> str:
+    """A name for a CSV file that programs read: guarded only if a spreadsheet would run it."""
+    return guarded(name) if name.startswith(("'", *_FORMULA_STARTS)) else name
 
 
 def unguarded(cell: str) -> str:

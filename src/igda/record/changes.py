@@ -124,12 +124,15 @@ def tell(state: StudyState, answers: Sequence[Answer], *, replace: bool = False)
     earlier = _results_by_edge(graph, {answer.edge for answer in answers})
     told: dict[Edge, Answer] = {}
     withdrawn = []
+    notes: list[Event] = []
     for answer in answers:
         _check_against_knowledge(graph, answer)
         # With an error rate, the study may ask for an edge again: that answer is a new result.
         is_repeat = answer.edge in asked and answer.round in (None, state.round)
         old = None if is_repeat else _counterpart(answer, earlier[answer.edge])
         if old and old.present == answer.present:
+            if answer.note not in old.note:
+                notes.append(events.Noted(id=old.id, note=answer.note))
             continue
         if old and old.present is not None and not replace:
             raise IgdaError(
@@ -143,7 +146,7 @@ def tell(state: StudyState, answers: Sequence[Answer], *, replace: bool = False)
             withdrawn.append(old.id)
     rows = [(*answer.edge, answer.present, answer.note) for answer in told.values()]
     corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
-    return [*corrections, events.Told(results=rows)] if rows else []
+    return [*notes, *corrections, events.Told(results=rows)] if rows else notes
 
 
 def withdraw(state: StudyState, source: str, target: str) -> list[Event]:

@@ -43,6 +43,8 @@ class Database:
         self._lock = threading.RLock()
         if path and not create and not path.is_file():
             raise IgdaError(f"There is no study at {path}. Make one with `igda start`.")
+        if path and path.is_file() and path.stat().st_size == 1:
+            raise self._not_a_study()  # SQLite would take it for an empty database
         with self._explaining():
             self._connection = sqlite3.connect(
                 path.absolute() if path else ":memory:",

@@ -66,6 +66,13 @@ class Told(BaseModel):
     """Source, target, outcome and note. Results are numbered from 1 in the order told."""
 
 
+class Noted(BaseModel):
+    kind: Literal["noted"] = "noted"
+    id: int
+    note: str
+    """Added to the note of a result that was told before."""
+
+
 class Withdrawn(BaseModel):
     kind: Literal["withdrawn"] = "withdrawn"
     ids: list[int]
@@ -90,6 +97,7 @@ Event = (
     | Guessed
     | Proposed
     | Told
+    | Noted
     | Withdrawn
     | Closed
     | Updated

@@ -104,6 +104,8 @@ class StudyState(BaseModel):
                 numbered = enumerate(event.results, self.results_told + 1)
                 self.graph.add_results([Result(id_, self.round, *row) for id_, row in numbered])
                 self.results_told += len(event.results)
+            case events.Noted():
+                self.graph.annotate(event.id, event.note)
             case events.Withdrawn():
                 self.graph.withdraw(event.ids, fitted=min(event.ids) <= self.results_fitted)
             case events.Closed():

@@ -6,13 +6,13 @@ from igda.errors import IgdaError
 from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.files import graph_formats, sheets
+from igda.graphs.outcomes import Answer
 from igda.graphs.variables import Edge
 from igda.record.database import is_sqlite
 from igda.record.state import StudyState
 
 Attributes = dict[Edge, dict[str, str | float]]
 
-_SHEET_COLUMNS = ("source", "target", "result", "note", "round", "confidence", "reason")
 _WEIGHT_OF_PROOF = {"confirmed": 1_000, "required": 1_000_000}
 
 
@@ -50,13 +50,21 @@ def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool)
 
 
 def write_sheet(state: StudyState, path: Path) -> None:
-    if path.exists() and sheets.holds_results(path):
+    def is_saved(answer: Answer) -> bool:
+        return any(
+            (result.edge, result.present) == answer[:2]
+            and answer.round in (None, result.round)
+            and answer.note in result.note
+            for result in reversed(state.graph.results)
+        )
+
+    if sheets.holds_results(path, state.graph.index, is_saved):
         raise IgdaError(
-            f"{path} is not a blank sheet, so it was not overwritten. Choose another name, such as "
-            f"round{state.round}{path.suffix}."
+            f"{path} holds something that the study does not, so it was not overwritten. Tell its "
+            f"results first, or choose another name, such as round{state.round}{path.suffix}."
         )
     rows = [
         {**experiment.as_row(), "result": None, "note": None, "round": state.round}
         for experiment in state.open_experiments()
     ]
-    sheets.write_sheet(path, rows, _SHEET_COLUMNS)
+    sheets.write_sheet(path, rows, sheets.SHEET_COLUMNS)

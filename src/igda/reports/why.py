@@ -26,7 +26,7 @@ class Reasoning(BaseModel):
 class Moment(BaseModel):
     round: int
     at: str
-    kind: Literal["guessed", "knowledge", "proposed", "told", "withdrawn", "updated"]
+    kind: Literal["guessed", "knowledge", "proposed", "told", "noted", "withdrawn", "updated"]
     confidence: float | None
     detail: str = ""
     results: list[str] = []
@@ -88,6 +88,8 @@ def _moments(journal: Journal, edge: Edge) -> Iterator[Moment]:
                         told[result.id] = result
                         detail = f"{word_for(result.present)}: {result.note}".removesuffix(": ")
                         found = {"kind": "told", "detail": detail}
+            case events.Noted() if event.id in told:
+                found = {"kind": "noted", "detail": event.note}
             case events.Withdrawn():
                 for id_ in told.keys() & set(event.ids):
                     detail = f"{word_for(told[id_].present)} of round {told[id_].round}"

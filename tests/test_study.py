@@ -1,0 +1,312 @@
+"""Lab work through `Study`: partial rounds, corrections, knowledge and changes of plan."""
+
+import pytest
+
+from igda import Edge, IgdaError, Study
+from igda.graphs.outcomes import Answer
+
+from support import (
+    FARM,
+    FARM_EDGES,
+    FARM_PRIOR,
+    Scripted,
+    finding_in,
+    on_the_farm,
+    pair_in,
+    verdict,
+)
+
+RAIN_SOIL, RAIN_YIELD, PESTS_RAIN = ("rain", "soil"), ("rain", "yield"), ("pests", "rain")
+
+
+def start(**settings):
+    return Study.create(None, FARM, **{"prior": FARM_PRIOR, "per_round": 3} | settings)
+
+
+def truthfully(edges):
+    return {edge: on_the_farm(*edge) for edge in edges}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"b": "Bee", "a": ""},
+        [("b", "Bee"), "a"],
+        [{"name": "b", "description": "Bee"}, {"name": " a "}],
+    ],
+)
+def test_variables_keep_their_order(given):
+    study = Study.create(None, given, prior={"confidences": []})
+    assert [(v.name, v.description) for v in study.variables] == [("b", "Bee"), ("a", "")]
+    assert list(study.graph().nodes) == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "settings", "message"),
+    [
+        (["a"], {}, "at least two"),
+        (["a", "a "], {}, "appears twice"),
+        (["a", ""], {}, "no name"),
+        (7, {}, "a file, a list"),
+        (map(str, range(1001)), {}, "limit is 1,000"),
+        ("nowhere.csv", {}, "nowhere.csv"),
+        (FARM, {"per_round": 0}, "per_round"),
+        (FARM, {"per_rund": 2}, "Did you mean 'per_round'"),
+        (FARM, {"method": "igdaa"}, "Did you mean 'igda'"),
+        (FARM, {"model": 3}, "LangChain chat model"),
+        (FARM, {"base_url": "localhost:8080", "model": "m"}, "must be an address"),
+        (FARM, {"base_url": "http://localhost:8080"}, "--model"),
+        (FARM, {"prior": {"confidences": [["rain", "soyl", 5]]}}, "Did you mean 'soil'"),
+        (FARM, {"prior": {"confidences": [["rain", "soil", 500]]}}, "100"),
+        (FARM, {"knowledge": {"required": [RAIN_SOIL], "forbidden": [RAIN_SOIL]}}, "both"),
+    ],
+)
+def test_bad_input_makes_no_file(variables, settings, message, tmp_path):
+    with pytest.raises(IgdaError, match=message):
+        Study.create(tmp_path / "s", variables, **settings)
+    assert not list(tmp_path.iterdir())
+
+
+def test_open_experiments_are_repeated_until_answered_in_any_order():
+    study = start()
+    first, second, third = asked = study.ask()
+    assert study.ask() == asked
+    assert all(edge.reason and -100 < edge.confidence < 100 for edge in asked)
+    study.tell({third: True})
+    assert (study.round, study.ask()) == (1, [first, second])
+    study.tell({second: False, first: False})
+    assert study.round == 2
+    assert set(study.ask()).isdisjoint(asked)
+
+
+def test_a_result_that_was_never_proposed_joins_the_round():
+    study = start()
+    asked = study.ask()
+    assert PESTS_RAIN not in asked
+    study.tell({PESTS_RAIN: True}, note="from the literature")
+    assert study.ask() == asked
+    assert study.results[0][1:] == (1, *PESTS_RAIN, True, "from the literature")
+    assert study.graph().edges[PESTS_RAIN] == {"confidence": 100, "status": "confirmed"}
+
+
+@pytest.mark.parametrize("method", ["calibrated", "igda"])
+def test_an_inconclusive_edge_leaves_the_queue_and_stays_unknown(method):
+    study = start(method=method)
+    study.tell({RAIN_SOIL: None})
+    study.run(on_the_farm)
+    assert (study.ask(), len(study.results)) == ([], 12)
+    assert -100 < study.confidences()[RAIN_SOIL] < 100
+    study.tell({RAIN_SOIL: True})
+    assert study.confidences()[RAIN_SOIL] == 100
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ({("rain", "soyl"): True}, "Did you mean 'soil'"),
+        ({("rain", "rain"): True}, "itself"),
+        ({("soil", "rain"): 0.5}, "not a result"),
+        ({("soil", "rain"): True, ("soil ", "rain"): False}, "disagree"),
+        ({RAIN_SOIL: False}, "replace=True"),
+        ({RAIN_SOIL: None}, "replace=True"),
+    ],
+)
+def test_tell_takes_all_or_nothing(bad, message):
+    study = start()
+    study.tell({RAIN_SOIL: True})
+    with pytest.raises(IgdaError, match=message):
+        study.tell({PESTS_RAIN: False} | bad)
+    assert [result.edge for result in study.results] == [RAIN_SOIL]
+
+
+def test_telling_the_same_again_changes_nothing():
+    study = start()
+    results = truthfully(study.ask())
+    assert [study.tell(results), study.tell(results)] == [3, 0]
+    assert (study.round, len(study.results)) == (2, 3)
+
+
+def test_a_new_note_on_an_old_result_is_kept():
+    study = start()
+    study.tell({RAIN_SOIL: True})
+    assert study.tell({RAIN_SOIL: True}, note="plot 4") == 0
+    assert [result.note for result in study.results] == ["plot 4"]
+    assert "plot 4" in study.why(*RAIN_SOIL).history[-1].detail
+
+
+def test_a_round_can_be_closed_early():
+    study = start()
+    first, *rest = study.ask()
+    study.tell({first: True})
+    study.close_round()
+    assert study.status().rounds_done == 1
+    assert set(rest) & set(study.ask())
+
+
+def test_withdrawing_within_the_round_reopens_the_edge():
+    study = start()
+    before = study.ask(), study.confidences()
+    study.tell({before[0][0]: True})
+    study.withdraw(*before[0][0])
+    assert (study.ask(), study.confidences()) == before
+    with pytest.raises(IgdaError, match="no result to withdraw"):
+        study.withdraw(*before[0][0])
+
+
+def test_after_a_correction_the_belief_is_as_if_it_had_been_told_right():
+    wrong, right = start(), start()
+    results = truthfully(right.ask())
+    edge = next(iter(results))
+    right.tell(results)
+    wrong.tell(results | {edge: not results[edge]})
+    assert wrong.confidences() != pytest.approx(right.confidences())
+    wrong.tell(results, replace=True)
+    assert wrong.confidences() == pytest.approx(right.confidences())
+    kinds = [moment.kind for moment in wrong.why(*edge).history]
+    assert kinds == ["guessed", "proposed", "told", "updated", "withdrawn", "told"]
+
+
+def test_a_correction_sets_aside_only_the_replies_that_cited_the_old_result():
+    def script(prompt):
+        if finding_in(prompt) == RAIN_YIELD:
+            return verdict(-60 if "does not directly" in prompt else 60)
+        return verdict(10)
+
+    model = Scripted(script=script)
+    study = start(method="igda", model=model, per_round=2)
+    study.tell({RAIN_YIELD: True, ("soil", "yield"): True})
+    assert study.confidences()["pests", "yield"] == (60 + 10) / 2
+    assert study.confidences()["rain", "pests"] == 60
+
+    model.prompts.clear()
+    study.tell({RAIN_YIELD: False}, replace=True)
+    assert not model.prompts
+    assert study.confidences()["pests", "yield"] == 10
+    assert study.confidences()["rain", "pests"] == -80
+    [update] = [m for m in study.why("rain", "pests").history if m.kind == "updated"]
+    assert (update.set_aside, update.results) == (True, ["rain → yield is present"])
+
+    study.close_round()
+    assert {finding_in(prompt) for prompt in model.prompts} == {RAIN_YIELD}
+    assert study.confidences()["rain", "pests"] == -60
+
+
+def test_a_finished_study_asks_again_after_a_withdrawal_and_takes_a_correction():
+    study = start()
+    study.run(on_the_farm)
+    study.withdraw(*RAIN_SOIL)
+    assert study.ask() == [RAIN_SOIL]
+    study.tell({RAIN_SOIL: True})
+    study.tell({PESTS_RAIN: True}, replace=True)
+    assert (study.ask(), study.status().due) == ([], None)
+    assert set(study.graph().edges) == FARM_EDGES | {PESTS_RAIN}
+    assert study.cycles() == []
+
+
+def test_with_an_error_rate_a_surprise_is_repeated_but_an_old_row_is_no_repeat():
+    study = start(error_rate=0.1, per_round=12)
+    old = [Answer(Edge(*edge), edge == PESTS_RAIN, round=1) for edge in study.ask()]
+    study.tell(old)
+    assert -100 < study.confidences()[PESTS_RAIN] < 100
+    assert PESTS_RAIN in study.ask()
+    assert study.tell(old) == 0
+    assert study.tell({PESTS_RAIN: False}) == 1
+    assert study.tell(old) == 0
+    assert [r.present for r in study.results if r.edge == PESTS_RAIN] == [True, False]
+
+
+@pytest.mark.parametrize("method", ["calibrated", "igda"])
+def test_knowledge_binds_and_costs_no_prompt_or_experiment(method):
+    tiers = [{"variables": ["rain", "pests"], "forbid_within": True}, {"variables": ["yield"]}]
+    knowledge = {"required": [RAIN_SOIL], "forbidden": [("soil", "rain")], "tiers": tiers}
+    forbidden = {
+        ("soil", "rain"),
+        PESTS_RAIN,
+        ("rain", "pests"),
+        ("yield", "rain"),
+        ("yield", "pests"),
+    }
+    study = Study.create(
+        None, FARM, method=method, model=Scripted(), samples=1, knowledge=knowledge
+    )
+    assert {study.confidences()[edge] for edge in forbidden} == {-100}
+    assert study.graph().edges[RAIN_SOIL] == {"confidence": 100, "status": "required"}
+    with pytest.raises(IgdaError, match="forbidden by the study's knowledge"):
+        study.tell({PESTS_RAIN: True})
+
+    study.run(on_the_farm)
+    assert len(study.results) == 6
+    assert forbidden.isdisjoint((call.source, call.target) for call in study.trace())
+    assert not list(study.trace(target="rain"))
+
+
+def test_knowledge_added_later_clears_the_queue_but_cannot_overrule_a_result():
+    study = start()
+    first, second, third = study.ask()
+    study.tell({first: True})
+    with pytest.raises(IgdaError, match="contradicts the result"):
+        study.amend(variables=["sun"], knowledge={"forbidden": [first]})
+    assert len(study.variables) == 4
+    study.amend(knowledge={"forbidden": [second]})
+    assert study.ask() == [third]
+
+
+def test_only_the_pairs_of_a_new_or_reworded_variable_are_judged_again():
+    model = Scripted(script=lambda prompt: verdict(30))
+    study = Study.create(None, FARM, method="static", model=model, samples=1)
+    study.tell({RAIN_SOIL: False})
+    asked = study.ask()
+    model.prompts.clear()
+    model.script = lambda prompt: verdict(-70)
+    study.amend(variables={"sun": "Sunshine", "soil": "Soil nitrogen", "rain": ""})
+
+    again = {pair for pair in study.confidences() if {"sun", "soil"} & set(pair)} - {RAIN_SOIL}
+    assert sorted(map(pair_in, model.prompts)) == sorted(again)
+    assert {pair for pair, c in study.confidences().items() if c == -70} == again
+    assert study.variables[0].description == FARM["rain"]
+    assert (study.ask(), study.confidences()[RAIN_SOIL]) == (asked, -100)
+
+
+def test_a_new_batch_size_applies_at_once_unless_the_round_has_begun():
+    study = start()
+    three = study.ask()
+    study.configure(per_round=4)
+    assert study.ask()[:3] == three
+    study.tell({three[0]: True})
+    study.configure(per_round=1)
+    assert study.tell(truthfully(study.ask())) == 3
+    assert len(study.ask()) == 1
+    with pytest.raises(IgdaError, match="cannot change"):
+        study.configure(method="igda")
+
+
+def test_a_run_stops_at_a_target():
+    study = start(per_round=1)
+    study.run(on_the_farm, target=0.8)
+    earlier = start(per_round=1)
+    earlier.run(on_the_farm, rounds=len(study.results) - 1)
+    assert earlier.status().expected.f1.mean < 0.8 <= study.status().expected.f1.mean
+    with pytest.raises(IgdaError, match="Only the method calibrated"):
+        start(method="igda").run(on_the_farm, target=0.8)
+
+
+def test_status_counts_what_was_told_and_how_often_the_judge_was_right():
+    study = start()
+    study.tell({RAIN_SOIL: True, RAIN_YIELD: False, PESTS_RAIN: False, ("soil", "rain"): None})
+    status = study.status()
+    assert (status.present, status.absent, status.inconclusive) == (1, 2, 1)
+    assert dict(status.judge_record) == {"said_yes": 2, "right_yes": 1, "said_no": 1, "right_no": 1}
+
+
+def test_why_gives_the_reasoning_behind_each_change():
+    def script(prompt):
+        return f"Seeing {finding_in(prompt)}. {verdict(40 if finding_in(prompt) else -90)}"
+
+    study = Study.create(None, FARM, method="igda", model=Scripted(script=script), samples=1)
+    study.tell({RAIN_SOIL: True})
+    study.close_round()
+    guess, *_, update = (m for m in study.why(*RAIN_YIELD).history if m.kind != "proposed")
+    assert (guess.round, guess.confidence, update.round, update.confidence) == (0, -90, 1, 40)
+    assert guess.reasoning[0].text.startswith("Seeing None")
+    assert update.reasoning[0].text.startswith("Seeing ('rain', 'soil')")
+    assert update.results == ["rain → soil is present"]
