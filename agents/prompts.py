@@ -112,6 +112,13 @@ def strict_object(**properties: Any) -> dict[str, Any]:
     }
 
 
+VERDICT_SCHEMA = strict_object(
+    reasoning={"type": "string", "maxLength": 300},
+    decision={"type": "string", "enum": ["YES", "NO"]},
+    confidence={"type": "integer", "minimum": 1, "maximum": 100},
+)
+
+
 def count_tokens(text: str) -> int:
     """A rough count, which needs no tokenizer."""
     return len(text.encode()) // 4 + 1

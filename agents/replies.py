@@ -41,7 +41,8 @@ def final_text(reply: str) -> str:
 def read_signed(reply: str) -> float | None:
     """+confidence for YES and -confidence for NO."""
     text = final_text(reply).replace("*", "").replace("\r", "")
-    for form in (_TAG, _JSON_FIELD, _LABEL):
+    forms = (_JSON_FIELD, _TAG) if text.lstrip().startswith("{") else (_TAG, _JSON_FIELD)
+    for form in (*forms, _LABEL):
         if verdicts := list(_verdicts(text, form)):
             *earlier, last = verdicts
             if last.signed is None:

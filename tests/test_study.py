@@ -135,12 +135,12 @@ def test_a_new_note_on_an_old_result_is_kept():
 
 
 def test_a_round_can_be_closed_early():
-    study = start()
+    study = start(method="static")
     first, *rest = study.ask()
     study.tell({first: True})
     study.close_round()
     assert study.status().rounds_done == 1
-    assert set(rest) & set(study.ask())
+    assert study.ask()[:2] == rest
 
 
 def test_withdrawing_within_the_round_reopens_the_edge():

@@ -25,6 +25,8 @@ class Prompt:
     variant: int = 0
     """Keeps apart the samples that are asked as separate prompts, should their texts be equal."""
     schema: dict[str, Any] | None = None
+    retry_schema: dict[str, Any] | None = None
+    """Holds a model to a readable form, once it has failed to keep to the one asked for."""
 
     def key(self, model: str) -> str:
         text = f"{model}\0{self.variant}\0{self.preamble}{self.question}"

@@ -19,7 +19,8 @@ class Readability:
         if call.status == "blocked":
             self._counts["blocked"] += 1
             return
-        if len(self._prompts) < _ENOUGH_PROMPTS:
+        # Only prompts that were asked again count: a schema may yet make the replies readable.
+        if call.attempt > 1 and len(self._prompts) < _ENOUGH_PROMPTS:
             self._prompts.add(call.key)
         for reply in call.replies:
             self._counts["replies"] += 1

@@ -109,7 +109,7 @@ class Requests:
         """Give up one option after another until the server takes the request."""
         given_up: list[str] = []
         while True:
-            options = self._endpoint.usable(self._options(prompt, count), given_up)
+            options = self._endpoint.usable(self._options(prompt, count, attempt), given_up)
             try:
                 call = await self._send_once(prompt, options, attempt)
             except FaultError as fault:
@@ -123,14 +123,15 @@ class Requests:
                     self._step.observer.notice(news)
             return call
 
-    def _options(self, prompt: Prompt, count: int) -> Options:
+    def _options(self, prompt: Prompt, count: int, attempt: int) -> Options:
         settings = self._step.settings
-        schema = {"name": "answer", "strict": True, "schema": prompt.schema}
+        schema = prompt.schema or (prompt.retry_schema if attempt > 1 else None)
+        form = {"name": "answer", "strict": True, "schema": schema}
         options = {
             "n": count if count > 1 else None,
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
-            "response_format": prompt.schema and {"type": "json_schema", "json_schema": schema},
+            "response_format": schema and {"type": "json_schema", "json_schema": form},
         }
         return {name: value for name, value in options.items() if value is not None}
 

@@ -13,6 +13,7 @@ from igda.agents.replies import read_signed
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.judgements import Revision
+from igda.graphs.variables import Variable
 from igda.settings import Settings
 
 SAMPLES = 16
@@ -31,7 +32,7 @@ class PairwiseJudge:
         def write(cell: Sequence[int]) -> Prompt:
             source, target = (graph.variables[position] for position in cell)
             question = prompts.pair_question(source, target)
-            return Prompt(preamble, question, read_signed, source.name, target.name, samples)
+            return _prompt(preamble, question, source, target, samples)
 
         guesses = np.full(wanted.shape, np.nan)
         guesses[wanted] = _means(self._caller.ask(np.argwhere(wanted).tolist(), write))
@@ -45,7 +46,7 @@ class PairwiseJudge:
             result, row, column = subject
             source, target = graph.variables[row], graph.variables[column]
             question = self.update_question(graph, result, row, column)
-            return Prompt(preamble, question, read_signed, source.name, target.name, samples)
+            return _prompt(preamble, question, source, target, samples)
 
         subjects = [
             (review.results[0], source, target)
@@ -68,6 +69,15 @@ class PairwiseJudge:
         if budget is None or prompts.count_tokens(full) < budget:
             return full
         return prompts.preamble(self._settings.domain, variables, describe=False)
+
+
+def _prompt(
+    preamble: str, question: str, source: Variable, target: Variable, samples: int
+) -> Prompt:
+    edge = source.name, target.name
+    return Prompt(
+        preamble, question, read_signed, *edge, samples, retry_schema=prompts.VERDICT_SCHEMA
+    )
 
 
 def _means(answers: Sequence[Sequence[float]]) -> Floats:

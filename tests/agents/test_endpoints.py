@@ -192,6 +192,13 @@ def test_an_unreadable_reply_is_asked_again_and_then_recorded_as_missing(serve):
     ]
 
 
+def test_a_model_that_ignores_the_form_is_held_to_a_schema_when_asked_again(serve):
+    held = '{"reasoning": "A <decision> is hard.", "decision": "YES", "confidence": 80}'
+    server = serve(lambda request: held if "response_format" in request.body else "Yes, I think.")
+    assert start(server, samples=16).confidences() == ALL_YES
+    assert len(server.requests) == 24
+
+
 def test_only_the_unreadable_samples_are_asked_again(serve):
     server = serve(first(1, completion([verdict(20), "Hm.", verdict(20), ""])))
     study = start(server, samples=4, concurrency=1)

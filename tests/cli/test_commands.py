@@ -101,7 +101,8 @@ def test_a_sheet_is_overwritten_only_if_the_study_holds_all_that_was_typed(igda,
     assert "not overwritten" in igda("ask", lab, "--sheet", "farm.csv").err
 
 
-def test_cycles_are_reported_and_broken_on_request_at_the_weakest_edge(igda, lab):
+def test_cycles_are_reported_and_broken_on_request_at_the_weakest_edge(igda):
+    igda("start", "farm.csv", lab := "lab.igda", "--prior", "prior.json", "--method", "static")
     igda("tell", lab, "soil", "rain", "yes")
     assert ["rain", "soil"] in igda("export", lab, "g.gml", "--json").json["cycles"]
     assert "Removed to break a cycle: rain → soil" in igda("export", lab, "g.gml", "--dag").out

@@ -16,7 +16,7 @@ VARIABLES = {name: FARM[name] for name in ("rain", "soil", "yield")}
 def model(launch):
     program = shutil.which("llama-server") or lacking("llama-server on the PATH")
     file = os.environ.get("IGDA_TEST_GGUF") or lacking("a chat model's file in IGDA_TEST_GGUF")
-    arguments = [program, "-m", file, "--parallel", "2", "--ctx-size", "4096", "--seed", "1"]
+    arguments = [program, "-m", file, "--parallel", "2", "--ctx-size", "4096", "--threads", "1"]
     url = launch(arguments, "/health")
     return {"model": "smollm2", "base_url": f"{url}/v1", "concurrency": 2, "timeout": 300}
 
@@ -24,7 +24,7 @@ def model(launch):
 def test_the_papers_method(model):
     # Three samples are more than the server's two slots, so it refuses `n`.
     study = Study.create(
-        None, VARIABLES, method="igda", samples=3, per_round=2, max_tokens=200, **model
+        None, VARIABLES, method="igda", samples=3, per_round=2, max_tokens=400, **model
     )
     study.run(on_the_farm, rounds=1)
     answered = list(study.trace(status="ok"))
