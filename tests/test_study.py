@@ -2,7 +2,7 @@
 
 import pytest
 
-from igda import Edge, IgdaError, Study
+from igda import Edge, IgdaError, KnownGraph, Study
 from igda.graphs.outcomes import Answer
 
 from support import (
@@ -132,6 +132,26 @@ def test_a_new_note_on_an_old_result_is_kept():
     assert study.tell({RAIN_SOIL: True}, note="plot 4") == 0
     assert [result.note for result in study.results] == ["plot 4"]
     assert "plot 4" in study.why(*RAIN_SOIL).history[-1].detail
+
+
+def test_a_stale_view_cannot_change_a_result_or_close_a_round_that_it_has_not_seen():
+    study = start()
+    seen = study.results_told
+    study.tell({RAIN_SOIL: True})
+    with pytest.raises(IgdaError, match="since you last looked"):
+        study.tell({RAIN_SOIL: False}, replace=True, seen=seen)
+    with pytest.raises(IgdaError, match="since you last looked"):
+        study.withdraw(*RAIN_SOIL, seen=seen)
+    study.close_round(1)
+    study.close_round(1)
+    assert (study.round, study.results[0].present) == (2, True)
+
+
+def test_a_known_graph_leaves_its_scores_in_the_history():
+    study = start(method="static")
+    study.run(KnownGraph(FARM_EDGES))
+    first, *_, last = study.history()
+    assert (first.score.f1, last.score.f1, last.tested) == (2 / 5, 1, 12)
 
 
 def test_a_round_can_be_closed_early():

@@ -19,6 +19,8 @@ from igda.record.calls import Call
 
 Subject = TypeVar("Subject")
 
+_STAGGER = 0.006
+"""Workers that start together get their replies together, and then queue for the one CPU."""
 _USUAL_REPLY_TOKENS = 250
 _LOCAL_CONTEXT = 4096
 """Local servers default to about this, and some cut a longer prompt without a word."""
@@ -140,7 +142,8 @@ async def _together(workers: Sequence[Callable[[], Any]], requests: Requests) ->
     """A fault ends all workers at once. At the cap, calls in flight are paid, so they finish."""
     capped: list[CapReachedError] = []
 
-    async def until_capped(worker: Callable[[], Any]) -> None:
+    async def until_capped(worker: Callable[[], Any], delay: float) -> None:
+        await asyncio.sleep(delay)
         try:
             await worker()
         except CapReachedError as error:
@@ -148,8 +151,8 @@ async def _together(workers: Sequence[Callable[[], Any]], requests: Requests) ->
 
     try:
         async with asyncio.TaskGroup() as group:
-            for worker in workers:
-                group.create_task(until_capped(worker))
+            for number, worker in enumerate(workers):
+                group.create_task(until_capped(worker, number * _STAGGER))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     finally:

@@ -17,6 +17,7 @@ from igda.observer import DeclinedError, Estimate, Observer, Rehearsal
 from igda.record import changes
 from igda.record.calls import Call, CallFilter
 from igda.record.database import Database
+from igda.record.events import Scored
 from igda.record.journal import Decision, Journal
 from igda.record.state import StudyState
 from igda.record.turns import Turns
@@ -100,27 +101,35 @@ class Study:
         self.advance()
         return self._state.open_experiments()
 
-    def tell(self, results: inputs.ResultsLike, *, replace: bool = False, note: str = "") -> int:
+    def tell(
+        self,
+        results: inputs.ResultsLike,
+        *,
+        replace: bool = False,
+        note: str = "",
+        seen: int | None = None,
+    ) -> int:
         """Save all of these results or none, then close the round if it is complete.
 
-        Gives how many were new. One that contradicts an earlier result needs `replace`.
+        Gives how many were new. One that contradicts an earlier result needs `replace`. With
+        `seen`, an earlier value of `results_told`, no result told since then is replaced.
         """
         answers = inputs.answers_from(results, self._state.graph.index, note)
-        before = self._state.results_told
-        after = self.journal.commit(lambda state: changes.tell(state, answers, replace=replace))
-        new = after.results_told - before
+        before = self.results_told
+        self.journal.commit(lambda state: changes.tell(state, answers, replace=replace, seen=seen))
+        new = self.results_told - before
         self.advance()
         return new
 
-    def withdraw(self, source: str, target: str) -> None:
+    def withdraw(self, source: str, target: str, *, seen: int | None = None) -> None:
         """Stop counting this edge's latest result. The history keeps it."""
-        self.journal.commit(lambda state: changes.withdraw(state, source, target))
+        self.journal.commit(lambda state: changes.withdraw(state, source, target, seen))
         self.advance()
 
-    def close_round(self) -> None:
-        """Update on the results so far. Unanswered edges may be proposed again."""
+    def close_round(self, number: int | None = None) -> None:
+        """Update on the results so far. Given a round's number, it closes no later round."""
         self.advance()
-        self._change(changes.close)
+        self._change(lambda state: changes.close(state) if number in (None, state.round) else [])
 
     def run(self, tool: ToolLike, rounds: int | None = None, target: float | None = None) -> None:
         """Let a tool answer: for this many more rounds, up to an expected F1, or to the end."""
@@ -132,6 +141,8 @@ class Study:
             tool.join(self._state.graph.index, (result.edge for result in self.results))
         first = self._state.rounds_done
         last = None if rounds is None else first + rounds
+        if first not in history.scores(self.journal):
+            self._score(tool)
         while self._state.next_step() and not self._state.has_reached(last, target):
             done = self._state.rounds_done
             # A round at a time, which makes each a trace of its own and lets other processes in.
@@ -140,6 +151,7 @@ class Study:
                 tool.interview(self.ask(), lambda answer: self.tell([answer]))
             if self._state.rounds_done == done:
                 return
+            self._score(tool)
             self._observer.progress("rounds", self._state.rounds_done - first, rounds)
 
     def advance(self) -> None:
@@ -184,6 +196,11 @@ class Study:
     def results(self) -> list[Result]:
         """The results that stand, oldest first."""
         return list(self._state.graph.results)
+
+    @property
+    def results_told(self) -> int:
+        """How many results were ever told, withdrawn ones included."""
+        return self._state.results_told
 
     def confidences(self) -> dict[Edge, float]:
         """Signed confidences from -100 to 100. A pair that has none is left out."""
@@ -260,6 +277,12 @@ class Study:
                 self.estimate = declined.estimate
                 return False
         return "__interrupt__" in output
+
+    def _score(self, tool: ToolLike) -> None:
+        state = self._state
+        if isinstance(tool, KnownGraph) and not state.results_of(state.round):
+            score = tool.score(state.graph.edges(state.graph.predicted))
+            self.journal.commit(lambda _: [Scored(round=state.rounds_done, score=score)])
 
     def _waiting(self) -> None:
         self._observer.notice("Waiting for another process that is working on this study.")

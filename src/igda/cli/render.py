@@ -29,7 +29,7 @@ def session(study: Study, known: KnownGraph | None) -> dict[str, Any]:
     rounds = [
         {"round": number, "tested": tested, "edges": len(edges)}
         | (known.score(edges)._asdict() if known else {})
-        for number, tested, edges in study.history()
+        for number, tested, edges, _ in study.history()
     ]
     edges = [{"source": s, "target": t, **data} for s, t, data in study.graph().edges(data=True)]
     return {"rounds": rounds, "edges": edges, "status": study.status()}

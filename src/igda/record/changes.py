@@ -117,7 +117,9 @@ def amend(
     return amendments
 
 
-def tell(state: StudyState, answers: Sequence[Answer], *, replace: bool = False) -> list[Event]:
+def tell(
+    state: StudyState, answers: Sequence[Answer], *, replace: bool = False, seen: int | None = None
+) -> list[Event]:
     graph = state.graph
     answers = [answer._replace(edge=known_edge(*answer.edge, graph.index)) for answer in answers]
     asked = set(state.open_experiments())
@@ -143,18 +145,18 @@ def tell(state: StudyState, answers: Sequence[Answer], *, replace: bool = False)
         if told.setdefault(answer.edge, answer).present != answer.present:
             raise IgdaError(f"Two answers for {answer.edge} disagree. Nothing was recorded.")
         if old:
-            withdrawn.append(old.id)
+            withdrawn.append(_if_seen(old, seen).id)
     rows = [(*answer.edge, answer.present, answer.note) for answer in told.values()]
     corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
     return [*notes, *corrections, events.Told(results=rows)] if rows else notes
 
 
-def withdraw(state: StudyState, source: str, target: str) -> list[Event]:
+def withdraw(state: StudyState, source: str, target: str, seen: int | None) -> list[Event]:
     edge = known_edge(source, target, state.graph.index)
     results = _results_by_edge(state.graph, {edge})[edge]
     if not results:
         raise IgdaError(f"{edge} has no result to withdraw.")
-    return [events.Withdrawn(ids=[results[-1].id])]
+    return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 
 def close(state: StudyState) -> list[Event]:
@@ -168,6 +170,15 @@ def _results_by_edge(graph: ConfidenceGraph, edges: set[Edge]) -> dict[Edge, lis
             if (result.source, result.target) in told:
                 found[result.edge].append(result)
     return found
+
+
+def _if_seen(result: Result, seen: int | None) -> Result:
+    if seen is not None and result.id > seen:
+        raise IgdaError(
+            f"{result.edge} was told as {word_for(result.present)} since you last looked. Nothing "
+            "was changed. Look again, and correct it if it is wrong."
+        )
+    return result
 
 
 def _counterpart(answer: Answer, results: Sequence[Result]) -> Result | None:

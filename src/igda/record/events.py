@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from igda.graphs.belief import Fit
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.metrics import Score
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Variable
 from igda.settings import Settings
@@ -88,6 +89,14 @@ class Updated(BaseModel):
     fit: Fit | None = None
 
 
+class Scored(BaseModel):
+    """How a known graph marked the prediction. It is for reports, and no part of the state."""
+
+    kind: Literal["scored"] = "scored"
+    round: int
+    score: Score
+
+
 Event = (
     Started
     | Configured
@@ -101,5 +110,6 @@ Event = (
     | Withdrawn
     | Closed
     | Updated
+    | Scored
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -2,6 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel
 
 from igda.errors import IgdaError
 from igda.record.calls import CallLog
@@ -9,6 +12,7 @@ from igda.record.database import Database
 from igda.record.events import EVENT, Event
 from igda.record.state import StudyState
 
+Kind = TypeVar("Kind", bound=BaseModel)
 Decision = Callable[[StudyState], Sequence[Event]]
 
 
@@ -45,6 +49,12 @@ class Journal:
         state = StudyState()
         for _, at, event in self._fold(state, 0):
             yield at, event, state
+
+    def events(self, kind: type[Kind]) -> list[Kind]:
+        """All events of one kind, without a fold."""
+        start = f'{{"kind":"{kind.model_fields["kind"].default}"%'
+        rows = self.database.rows("SELECT body FROM events WHERE body LIKE ? ORDER BY id", start)
+        return [kind.model_validate_json(body) for (body,) in rows]
 
     def _fold(self, state: StudyState, after: int) -> Iterator[tuple[int, str, Event]]:
         query = "SELECT id, at, body FROM events WHERE id > ? ORDER BY id"

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from igda.graphs.metrics import Score
 from igda.graphs.variables import Edge
 from igda.record import events
 from igda.record.journal import Journal
+from igda.record.state import StudyState
 
 
 class Round(NamedTuple):
@@ -14,11 +16,27 @@ class Round(NamedTuple):
     tested: int
     """Pairs with a conclusive result so far."""
     edges: list[Edge]
+    score: Score | None = None
+    """Against the true graph, where a known graph answered."""
 
 
-def rounds(journal: Journal) -> Iterator[Round]:
+def round_ends(journal: Journal) -> Iterator[StudyState]:
+    """The state after the first guess and after each round. Each lasts until the next."""
     begun = False
     for _, event, state in journal.replay():
         if isinstance(event, events.Updated) or (isinstance(event, events.Proposed) and not begun):
-            begun, graph = True, state.graph
-            yield Round(state.rounds_done, int(graph.tested.sum()), graph.edges(graph.predicted))
+            begun = True
+            yield state
+
+
+def scores(journal: Journal) -> dict[int, Score]:
+    return {event.round: event.score for event in journal.events(events.Scored)}
+
+
+def rounds(journal: Journal) -> Iterator[Round]:
+    scored = scores(journal)
+    for state in round_ends(journal):
+        graph, number = state.graph, state.rounds_done
+        yield Round(
+            number, int(graph.tested.sum()), graph.edges(graph.predicted), scored.get(number)
+        )
