@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from igda.cli import render
-from igda.cli.parser import DEFAULT_ROUNDS, given
+from igda.cli.flags import given
+from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_json
 from igda.errors import IgdaError

@@ -1,11 +1,9 @@
-"""The commands and their flags. Flags for settings and filters come from their models."""
+"""The commands and their flags."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace, _ActionsContainer
+from argparse import ArgumentParser
 from collections.abc import Collection
-from typing import Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel
-
+from igda.cli.flags import flags_from
 from igda.record.calls import CallFilter
 from igda.settings import FIXED, Settings
 
@@ -84,7 +82,7 @@ def build_parser() -> ArgumentParser:
 
     trace = command("trace", "List, filter and show prompts and replies.", "study")
     trace.add_argument("--full", action="store_true", help="Show whole prompts and replies.")
-    _flags_from(CallFilter, trace.add_argument_group("filters"))
+    flags_from(CallFilter, trace.add_argument_group("filters"))
 
     export = command("export", "Write the predicted graph.", "study", "file")
     export.add_argument(
@@ -98,11 +96,6 @@ def build_parser() -> ArgumentParser:
     graphs = command("graphs", "List the bundled graphs, or give one's credit.")
     graphs.add_argument("name", nargs="?", metavar="NAME")
     return parser
-
-
-def given(args: Namespace, model: type[BaseModel]) -> dict[str, Any]:
-    """The fields of `model` that the user set by a flag."""
-    return {name: value for name, value in vars(args).items() if name in model.model_fields}
 
 
 def _starts(parser: ArgumentParser) -> None:
@@ -126,22 +119,4 @@ def _advances(parser: ArgumentParser, fixed: Collection[str] = FIXED) -> None:
         "--dry-run", action="store_true", help="Estimate the next model step, and save nothing."
     )
     parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid step.")
-    _flags_from(Settings, parser.add_argument_group("settings, kept in the study"), fixed)
-
-
-def _flags_from(
-    model: type[BaseModel], group: _ActionsContainer, skip: Collection[str] = ()
-) -> None:
-    """The values stay text here, and the model checks and converts them."""
-    for name, field in model.model_fields.items():
-        if name not in skip:
-            kinds = (field.annotation, *get_args(field.annotation))
-            choices = [c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
-            default = "" if field.default in (None, "") else f" (default: {field.default})"
-            group.add_argument(
-                f"--{name.replace('_', '-')}",
-                default=SUPPRESS,
-                choices=choices or None,
-                metavar=None if choices else name.split("_")[-1].upper(),
-                help=f"{(field.description or '').removesuffix('.')}{default}.",
-            )
+    flags_from(Settings, parser.add_argument_group("settings, kept in the study"), fixed)
