@@ -24,25 +24,26 @@ AMPLE = GitSettings(
 )
 
 
-def recover(networks: list[CategoricalNetwork]) -> None:
+def recover(networks: list[CategoricalNetwork], settings: GitSettings) -> None:
     """Print how far ENCO ends from the true graph, given ample data."""
     for seed, network in enumerate(networks):
-        predicted = run_enco(network.categories, network.sampler(seed), AMPLE, seed)
+        predicted = run_enco(network.categories, network.sampler(seed), settings, seed)
         truth = _true_edges(network)
         wrong = predicted != truth
         distance = np.triu(wrong | wrong.T).sum()
         print(f"seed {seed}: SHD {distance}, F1 {_f1(predicted, truth):.2f}", flush=True)
 
 
-def compare(networks: list[CategoricalNetwork]) -> None:
+def compare(networks: list[CategoricalNetwork], shared: GitSettings) -> None:
     """Print F1 by round for gradient and random targets, on the same rows."""
     areas = []
-    for settings in (GitSettings(targets="gradient"), GitSettings(targets="random")):
+    for targets in ("gradient", "random"):
+        settings = shared.model_copy(update={"targets": targets})
         started = time.process_time()
         curves = np.array([_f1_curve(net, settings, seed) for seed, net in enumerate(networks)])
         seconds = (time.process_time() - started) / len(networks)
         areas.append(curves.mean(axis=1))
-        print(f"{settings.targets}: mean F1 {curves.mean():.3f}, {seconds:.1f} CPU s a run")
+        print(f"{targets}: mean F1 {curves.mean():.3f}, {seconds:.1f} CPU s a run")
         print("  by round:", *(f"{f1:.2f}" for f1 in curves.mean(axis=0)), flush=True)
     if len(networks) > 1:
         gains = areas[0] - areas[1]
@@ -74,7 +75,7 @@ def _networks(path: Path, bif: Path | None, count: int) -> list[CategoricalNetwo
 
 
 def main(argv: list[str] | None = None) -> None:
-    checks = {"recover": recover, "compare": compare}
+    checks = {"recover": (recover, AMPLE), "compare": (compare, GitSettings())}
     parser = argparse.ArgumentParser(prog="python -m igda.evals.git")
     parser.add_argument(
         "check",
@@ -84,11 +85,18 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("graph", type=Path, help="a graph as JSON, like those in evals/benchmarks")
     parser.add_argument("--bif", type=Path, help="the graph's tables (default: random ones)")
     parser.add_argument("--seeds", type=int, default=5, help="how many runs (default: 5)")
+    parser.add_argument(
+        "--set", nargs="+", default=[], metavar="NAME=VALUE", help="change fields of GitSettings"
+    )
     args = parser.parse_args(argv)
     if args.seeds < 1:
         parser.error("--seeds must be at least 1")
+    check, defaults = checks[args.check]
+    changes = dict(change.partition("=")[::2] for change in args.set)
     try:
-        checks[args.check](_networks(args.graph, args.bif, args.seeds))
+        with validating("--set"):
+            settings = GitSettings.model_validate(defaults.model_dump() | changes)
+        check(_networks(args.graph, args.bif, args.seeds), settings)
     except (IgdaError, OSError) as error:
         sys.exit(str(error))
 
