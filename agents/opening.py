@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from igda.agents.calls.models import usual_address
 from igda.agents.methods import method_named
 from igda.errors import IgdaError
 from igda.graphs import inputs
@@ -22,6 +23,9 @@ def opening_events(
     checked = Settings().changed({"domain": described.domain, **settings})
     if checked.base_url and not (checked.model or checked.update_model):
         raise IgdaError("A server's address needs the name of its model too: add --model.")
+    if checked.model or checked.update_model:
+        # Saved, so that a shell without that variable cannot send the prompts somewhere else.
+        checked = checked.changed({"base_url": checked.base_url or usual_address()})
     names = [variable.name for variable in described.variables]
     return changes.start(
         described.variables,

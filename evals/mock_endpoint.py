@@ -80,7 +80,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(response, str):
             tokens = len(request.prompt) // 4
             response = completion([response] * request.body.get("n", 1), prompt_tokens=tokens)
-        content = json.dumps(response.body).encode()
+        body = response.body
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
         self.send_response(response.status)
         for name, value in {"Content-Type": "application/json", **response.headers}.items():
             self.send_header(name, value)

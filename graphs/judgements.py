@@ -25,6 +25,9 @@ class Confidences(BaseModel):
             sources=sources.tolist(), targets=targets.tolist(), values=listed(matrix[wanted])
         )
 
+    def covers(self, cell: tuple[int, int]) -> bool:
+        return cell in zip(self.sources, self.targets, strict=True)
+
     def arrays(self) -> tuple[Ints, Ints, Floats]:
         return (
             np.array(self.sources, int),

@@ -183,7 +183,7 @@ def test_after_a_correction_the_belief_is_as_if_it_had_been_told_right():
     wrong.tell(results, replace=True)
     assert wrong.confidences() == pytest.approx(right.confidences())
     kinds = [moment.kind for moment in wrong.why(*edge).history]
-    assert kinds == ["guessed", "proposed", "told", "updated", "withdrawn", "told"]
+    assert kinds == ["guessed", "proposed", "told", "withdrawn", "told"]
 
 
 def test_a_correction_sets_aside_only_the_replies_that_cited_the_old_result():

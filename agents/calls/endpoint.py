@@ -111,16 +111,15 @@ class Endpoint:
 
     def suspect(self, options: Options, fault: FaultError, tries: int) -> str | None:
         """The option to try without, if one may be at fault."""
-        # Some servers answer an option that they lack with a 500, every time.
-        always_fails = (
-            fault.kind is Kind.BROKEN and tries >= 3 and not self._accepted >= set(options)
-        )
-        if fault.kind is not Kind.REFUSED and not always_fails:
-            return None
         sent = [name for name in _FALLBACKS if name in options]
-        named = [name for name in sent if name != "n" and name in fault.message]
         untried = [name for name in sent if name not in self._accepted]
-        return next(iter(named or untried or sent), None)
+        if fault.kind is Kind.REFUSED:
+            named = [name for name in sent if name != "n" and name in fault.message]
+            return next(iter(named or untried or sent), None)
+        if fault.kind is Kind.BROKEN and tries >= 3:
+            # Some servers answer these with a 500. If it was an outage, little is lost.
+            return next((name for name in untried if name in ("n", "response_format")), None)
+        return None
 
     def remember(self, refused: Iterable[str]) -> list[str]:
         """Once a request has worked without these options. Says what is new."""

@@ -48,7 +48,7 @@ class Models:
                 f"This study uses the LangChain model {name.removeprefix(_OBJECT)}, which a file "
                 "cannot hold. Pass it again as model=, or name another with --model."
             )
-        usual = _usual_address() or OPENAI
+        usual = usual_address() or OPENAI
         address = base_url or usual
         return Endpoint.at(name, address, trusted=address in {usual, *self._trusted})
 
@@ -65,13 +65,14 @@ class Models:
         return label
 
 
-def _usual_address() -> str | None:
+def usual_address() -> str | None:
+    """The server that the environment names."""
     given = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
     return Settings().changed({"base_url": given or None}).base_url
 
 
 def is_local(base_url: str | None) -> bool:
-    return urlsplit(base_url or _usual_address() or "").hostname in (
+    return urlsplit(base_url or usual_address() or "").hostname in (
         "localhost",
         "127.0.0.1",
         "::1",

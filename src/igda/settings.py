@@ -71,7 +71,7 @@ class Settings(BaseModel):
     """The model's context, to which long lists are split. 4096 for a local server."""
     concurrency: int = Field(8, ge=1, le=512)
     """Model calls in flight at once."""
-    timeout: float = Field(120, gt=0, le=86_400)
+    timeout: float = Field(300, gt=0, le=86_400)
     """Seconds to wait for one reply."""
     max_calls: int | None = Field(None, ge=0)
     """Stop when the study has made this many answered model calls."""

@@ -56,6 +56,15 @@ def test_an_address_that_only_the_file_names_gets_no_key(serve, tmp_path, monkey
     assert sent_key(server) == {True}
 
 
+def test_a_study_stays_with_the_server_that_the_environment_named(serve, tmp_path, monkeypatch):
+    server = serve()
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    Study.create(tmp_path / "s", FARM, **PAPER)
+    assert sent_key(server) == {True}
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert Study.open(tmp_path / "s").settings.base_url == server.url
+
+
 def test_vouching_for_one_address_does_not_cover_the_files_other_one(serve, tmp_path):
     first, updates, path = serve(), serve(), tmp_path / "s"
     Study.create(path, FARM, base_url=first.url, update_base_url=updates.url, **PAPER)

@@ -20,7 +20,7 @@ def flags_from(
                 f"--{name.replace('_', '-')}",
                 default=SUPPRESS,
                 choices=choices or None,
-                metavar=None if choices else name.split("_")[-1].upper(),
+                metavar=None if choices else "N" if int in kinds else name.split("_")[-1].upper(),
                 help=f"{(field.description or '').removesuffix('.')}{default}.",
             )
 

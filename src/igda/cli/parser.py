@@ -9,6 +9,15 @@ from igda.settings import FIXED, Settings
 
 DEFAULT_ROUNDS = 10
 
+_POSITIONALS = {
+    "graph": "A bundled graph's name (see `igda graphs`), a graph file or a list of variables.",
+    "variables": "A table, JSON, YAML, a plain list, a graph file or a bundled graph's name.",
+    "study": "The study's file, such as lab.igda.",
+    "source": "The cause. Put -- before a name that starts with a dash.",
+    "target": "The effect.",
+    "file": "The file to write.",
+}
+
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
@@ -21,7 +30,7 @@ def build_parser() -> ArgumentParser:
     def command(name: str, summary: str, *positionals: str) -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for positional in positionals:
-            sub.add_argument(positional, metavar=positional.upper())
+            sub.add_argument(positional, metavar=positional.upper(), help=_POSITIONALS[positional])
         sub.add_argument("--json", action="store_true", help="Print the outcome as JSON.")
         return sub
 

@@ -73,7 +73,7 @@ class CallFilter(BaseModel, extra="forbid"):
         if self.source and self.target:
             # A prompt that lists causes or effects names only one end.
             tests["source"] = "(source = ? OR source IS NULL)"
-            tests["target"] = "(target = ? OR target IS NULL)"
+            tests["target"] = "(target = ? OR target IS NULL AND source IS NOT NULL)"
         if self.search is not None:
             tests["search"] = "instr(lower(question || replies || error), lower(?))"
         return " AND ".join(["1", *tests.values()]), list(values.values())
