@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from igda.agents import selectors, updaters
+from igda.agents import ablations, selectors, updaters
 from igda.agents.calls.caller import Caller
 from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
@@ -43,6 +43,15 @@ METHODS = {
     "igda": Method(PairwiseJudge, selectors.least_confident, updaters.neighbours, average),
     "static": Method(PairwiseJudge, selectors.least_confident, updaters.nothing, average),
     "random": Method(PairwiseJudge, selectors.at_random, updaters.nothing, average),
+    "model-selects": Method(
+        ablations.VotingJudge, ablations.chosen_by_model, updaters.neighbours, average
+    ),
+    "global-update": Method(
+        ablations.GlobalJudge,
+        ablations.least_confident_for_chat_model,
+        ablations.whole_graph,
+        average,
+    ),
 }
 
 

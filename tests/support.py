@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zlib
 from collections.abc import Callable
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -66,6 +67,14 @@ def listing(side, chances):
     return json.dumps({side: entries})
 
 
+def listed_pairs(key, signed):
+    entries = [
+        {"source": s, "target": t, "decision": "YES" if c > 0 else "NO", "confidence": abs(c)}
+        for (s, t), c in signed.items()
+    ]
+    return json.dumps({"reasoning": "Because.", key: entries})
+
+
 def arbitrary(prompt):
     """A reply in the right form that depends on the question, and on nothing else."""
     question = prompt.split("\n\n", 2)[-1]
@@ -75,6 +84,10 @@ def arbitrary(prompt):
 
     if "<decision>" in prompt:
         return verdict((number(question) * 2 - 101) or 1)
+    if key := re.search(r'"(experiments|changes)": \[', prompt):
+        names = offered_in(prompt.split("The confirmed edges")[0])
+        pairs = sorted(permutations(names, 2), key=lambda pair: number(f"{question}{pair}"))
+        return listed_pairs(key[1], {pair: number(f"{pair}{question}") * 2 - 101 for pair in pairs})
     chances = {name: number(question + name) / 100 for name in offered_in(prompt)}
     side = "effects" if '{"effects"' in prompt else "causes"
     return listing(side, {name: chance for name, chance in chances.items() if chance > 0.5})

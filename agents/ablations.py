@@ -1,0 +1,205 @@
+"""The paper's two prompt ablations (Figure 6): the model selects, or it updates all at once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from pydantic import JsonValue
+
+from igda.agents import prompts, selectors, updaters
+from igda.agents.calls.caller import Caller
+from igda.agents.calls.prompt import Prompt
+from igda.agents.judges.pairwise import PairwiseJudge
+from igda.agents.judges.protocol import Review
+from igda.agents.replies import last_json, match_name, read_signed
+from igda.errors import IgdaError
+from igda.graphs.arrays import Floats, Mask
+from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.graphs.judgements import Confidences, Revision, revised
+from igda.graphs.variables import Edge
+from igda.record.events import Proposal
+from igda.record.state import StudyState
+from igda.settings import EMBEDDED, RECORDED
+
+_VOTE = 50
+"""What a bare yes or no counts for: short of certain, so that a later result can change it."""
+
+
+def chosen_by_model(state: StudyState, caller: Caller) -> list[Proposal]:
+    """The model names the experiments. Lots fill the round if it names too few."""
+    _require_chat_model(state)
+    graph, count = state.graph, state.settings.per_round
+    allowed = selectors.available(state)
+    named = np.zeros(allowed.shape)
+    if allowed.sum() > count:
+        variables = sorted(graph.variables, key=lambda variable: variable.name)
+        prompt = Prompt(
+            prompts.preamble(state.settings.domain, variables),
+            _selection_question(graph, allowed, count),
+            partial(_read_experiments, graph=graph, allowed=allowed),
+            schema=_pairs_schema("experiments", graph, count),
+        )
+        for choices in caller.ask([prompt], lambda written: written)[0]:
+            for source, target in choices[:count]:
+                named[graph.cell(Edge(source, target))] = 1
+
+    def reason(cell: selectors.Cell) -> str:
+        return "Named by the model." if named[cell] else "Not named by the model: fills the round."
+
+    return selectors.best(state, named, allowed, reason)
+
+
+def least_confident_for_chat_model(state: StudyState, caller: Caller) -> list[Proposal]:
+    """The paper's selection. It fails before any experiment if nothing could do the update."""
+    _require_chat_model(state)
+    return selectors.least_confident(state, caller)
+
+
+def whole_graph(state: StudyState) -> list[Review]:
+    results, unknown = updaters.findings(state), state.graph.unknown
+    return [Review(results, *np.nonzero(unknown))] if results and unknown.any() else []
+
+
+class VotingJudge(PairwiseJudge):
+    """Updates locally, but is shown no confidence, and only its decision is kept."""
+
+    def update_question(self, graph: ConfidenceGraph, result: Result, row: int, column: int) -> str:
+        decision = "YES" if graph.predicted[row, column] else "NO"
+        question = prompts.pair_question(graph.variables[row], graph.variables[column])
+        return (
+            f"An experiment has shown that {prompts.finding(result)}.\nFor the pair below you "
+            f"predict {decision}. Judge it again in the light of that result.\n\n{question}"
+        )
+
+    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
+        return [
+            review.answered(_VOTE * np.sign(revision.arrays()[2]))
+            for review, revision in zip(reviews, super().revise(graph, reviews), strict=True)
+        ]
+
+
+class GlobalJudge(PairwiseJudge):
+    """Sees the whole graph and a round's results in one prompt, and lists what it would change."""
+
+    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
+        answers = self._caller.ask(reviews, partial(self._write, graph))
+        return [
+            review.answered(_mean_changes(graph, samples)[review.sources, review.targets])
+            for review, samples in zip(reviews, answers, strict=True)
+        ]
+
+    def _write(self, graph: ConfidenceGraph, review: Review) -> Prompt:
+        preamble, budget = self._preamble(graph), self._caller.prompt_budget()
+        question = _update_question(graph, review.results, graph.unknown)
+        if budget is not None and prompts.count_tokens(preamble + question) > budget:
+            question = _update_question(graph, review.results, graph.unknown & graph.predicted)
+        verdict = {k: prompts.VERDICT_SCHEMA["properties"][k] for k in ("decision", "confidence")}
+        return Prompt(
+            preamble,
+            question,
+            partial(_read_changes, graph=graph),
+            samples=self._settings.update_samples,
+            schema=_pairs_schema("changes", graph, len(review.sources), **verdict),
+        )
+
+
+def _require_chat_model(state: StudyState) -> None:
+    if state.update_judge in (EMBEDDED, RECORDED):
+        raise IgdaError(
+            f"The method {state.settings.method} needs a chat model. Name one with --model, or "
+            "with --update-model to keep the first guess."
+        )
+
+
+def _selection_question(graph: ConfidenceGraph, allowed: Mask, count: int) -> str:
+    closed = ~allowed & ~np.eye(len(allowed), dtype=bool)
+    return (
+        f"The edges that you now predict:\n{_edge_lines(graph, graph.predicted)}\n\n"
+        f"These pairs are tested or settled, so do not choose them:\n{_edge_lines(graph, closed)}"
+        "\n\nAn experiment on a pair shows whether its source directly affects its target. Choose "
+        f"the {count} pairs, predicted or not, whose experiments would most improve the graph. "
+        "Reply with JSON only, in this form:\n"
+        '{"reasoning": "...", "experiments": [{"source": "...", "target": "..."}]}'
+    )
+
+
+def _update_question(graph: ConfidenceGraph, results: Iterable[Result], shown: Mask) -> str:
+    def view(edge: Edge) -> str:
+        signed = graph.judged[graph.cell(edge)]
+        if np.isnan(signed):
+            return ": no prediction"
+        return f": {'YES' if signed >= 0 else 'NO'} {abs(signed):.0f}"
+
+    findings = "\n".join(f"- {prompts.finding(result)}" for result in results)
+    return (
+        f"The confirmed edges:\n{_edge_lines(graph, graph.predicted & ~graph.unknown)}\n\n"
+        "Your decisions on untested pairs, each with your confidence from 1 to 100. You predict NO "
+        f"for any that is not listed:\n{_edge_lines(graph, shown, view)}\n\n"
+        f"This round's experiments have shown:\n{findings}\n\n"
+        "In the light of these results, list the untested pairs whose decision or confidence you "
+        "would change. The list may be empty. Reply with JSON only, in this form:\n"
+        '{"reasoning": "...", "changes": [{"source": "...", "target": "...", "decision": "YES", '
+        '"confidence": 85}]}'
+    )
+
+
+def _edge_lines(
+    graph: ConfidenceGraph, mask: Mask, remark: Callable[[Edge], str] = lambda edge: ""
+) -> str:
+    lines = [
+        f"{prompts.quoted(edge.source)} -> {prompts.quoted(edge.target)}{remark(edge)}"
+        for edge in sorted(graph.edges(mask))
+    ]
+    return "\n".join(lines) or "(none)"
+
+
+def _pairs_schema(key: str, graph: ConfidenceGraph, most: int, **more: Any) -> dict[str, Any]:
+    name = {"type": "string", "enum": sorted(graph.names)}
+    pair = prompts.strict_object(source=name, target=name, **more)
+    return prompts.strict_object(
+        reasoning=prompts.VERDICT_SCHEMA["properties"]["reasoning"],
+        **{key: {"type": "array", "items": pair, "maxItems": most}},
+    )
+
+
+def _read_pairs(reply: str, key: str, graph: ConfidenceGraph) -> dict[Edge, Any] | None:
+    """Each listed pair with its entry. A name that is no variable makes the reply unreadable."""
+    entries = last_json(reply, key)
+    if not isinstance(entries, list):
+        return None
+    try:
+        return {
+            Edge(*(match_name(entry[end], graph.index) for end in Edge._fields)): entry
+            for entry in entries
+        }
+    except (LookupError, TypeError, ValueError):
+        return None
+
+
+def _read_experiments(reply: str, graph: ConfidenceGraph, allowed: Mask) -> JsonValue:
+    """The pairs that can be tested. A reply that names none is asked for again."""
+    pairs = _read_pairs(reply, "experiments", graph) or {}
+    return [[*edge] for edge in pairs if allowed[graph.cell(edge)]] or None
+
+
+def _read_changes(reply: str, graph: ConfidenceGraph) -> JsonValue:
+    pairs = _read_pairs(reply, "changes", graph)
+    if pairs is None:
+        return None
+    form = "<decision>{}</decision><confidence>{}</confidence>"
+    changes = {
+        edge: read_signed(form.format(entry.get("decision"), entry.get("confidence")))
+        for edge, entry in pairs.items()
+    }
+    return None if None in changes.values() else [[*edge, new] for edge, new in changes.items()]
+
+
+def _mean_changes(graph: ConfidenceGraph, samples: Sequence[Any]) -> Floats:
+    """The mean of the new confidences that each pair was given; NaN for one that was left alone."""
+    updates = [
+        Confidences(sources=[graph.index[source]], targets=[graph.index[target]], values=[signed])
+        for changes in samples
+        for source, target, signed in changes
+    ]
+    return revised(np.full_like(graph.judged, np.nan), updates)
