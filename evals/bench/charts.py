@@ -1,0 +1,112 @@
+"""The kinds of chart. Each draws some runs on an empty figure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from igda.evals.bench import curves
+from igda.evals.bench.curves import Curve, Measure
+from igda.evals.bench.runs import GOOD_F1, Contender, Run, by_contender, by_graph
+
+COLUMNS = 4
+
+# Okabe and Ito's palette, with a dash for each, so that neither colour nor overlap hides a line.
+_STYLES = {
+    "calibrated": ("#d55e00", "solid"),
+    "igda": ("#0072b2", "solid"),
+    "static": ("#009e73", (0, (4, 1.5))),
+    "random": ("#777777", (0, (1, 1.2))),
+    "git": ("#cc79a7", (0, (5, 1.5, 1, 1.5))),
+}
+_SPARE_COLOURS = ("#e69f00", "#000000", "#56b4e9", "#7b3294", "#8c510a", "#b2182b", "#4d9221")
+_SPARE_DASHES = ("solid", (0, (3, 1)), (0, (6, 2)))
+_SHARE_TESTED = "Pairs tested"
+_FEWEST_IN_A_BIN = 10
+_GAINS: dict[str, tuple[Measure, str, Any]] = {
+    "mended by experiments": (lambda p: p.mended_by_experiments, "#009e73", "solid"),
+    "mended by updates": (lambda p: p.mended_by_updates, "#0072b2", "solid"),
+    "net gain": (lambda p: p.net_gain, "#000000", (0, (3, 1.5))),
+    "all changed": (lambda p: p.changed, "#999999", (0, (1, 1.2))),
+}
+
+
+def by_share(
+    figure: FigureBase, runs: Sequence[Run], measure: Measure = curves.f1, label: str = "F1"
+) -> None:
+    styles = _styles(runs)
+    for axes, group in _panels(figure, runs, label):
+        for contender, seeds in by_contender(group).items():
+            _draw(axes, curves.curve(seeds, measure), label=str(contender), **styles[contender])
+        if measure is curves.f1:
+            axes.set_ylim(0, 1.03)
+            axes.axhline(GOOD_F1, color="#bbbbbb", linewidth=0.6, zorder=0)
+
+
+def gains(figure: FigureBase, runs: Sequence[Run]) -> None:
+    """For the runs of one contender."""
+    for axes, seeds in _panels(figure, runs, "Pairs in the round"):
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        for label, (measure, colour, dashes) in _GAINS.items():
+            after_the_start = Curve(*(values[1:] for values in curves.curve(seeds, measure)))
+            _draw(axes, after_the_start, label=label, color=colour, linestyle=dashes)
+
+
+def ranks(figure: FigureBase, runs: Sequence[Run]) -> None:
+    axes, styles = figure.subplots(), _styles(runs)
+    for contender, curve in curves.ranks(runs).items():
+        axes.plot(curve.shares, curve.means, label=str(contender), **styles[contender])
+    graphs = list(by_graph(curves.on_shared_graphs(runs)))
+    axes.set_title(f"Mean over {len(graphs)} graphs" if len(graphs) > 1 else graphs[0])
+    axes.set(xlabel=_SHARE_TESTED, ylabel="Rank (0 is best)", ylim=(len(styles) - 0.9, -0.1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def reliability(figure: FigureBase, runs: Sequence[Run]) -> None:
+    axes, styles = figure.subplots(), _styles(runs)
+    axes.axline((0, 0), (1, 1), color="#bbbbbb", linewidth=0.8)
+    for contender, own in by_contender(runs).items():
+        bins = curves.pooled_reliability(own)
+        pairs, expected, found = bins[:, bins[0] >= _FEWEST_IN_A_BIN]
+        style = styles[contender]
+        axes.plot(expected / pairs, found / pairs, marker=".", label=str(contender), **style)
+    axes.set(xlabel="Chance given", ylabel="Share that are edges", xlim=(0, 1), ylim=(0, 1.03))
+
+
+def _panels(
+    figure: FigureBase, runs: Sequence[Run], label: str
+) -> Iterator[tuple[Axes, list[Run]]]:
+    groups = by_graph(runs)
+    rows = math.ceil(len(groups) / COLUMNS)
+    columns = math.ceil(len(groups) / rows)
+    for place, (graph, group) in enumerate(groups.items()):
+        axes = figure.add_subplot(rows, columns, place + 1)
+        known = any(run.right_from_the_start for run in group)
+        axes.set_title(graph + " †" * known)
+        axes.set_xlim(0, max(run.points[-1].share_tested for run in group))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        axes.set_xlabel(_SHARE_TESTED if place + columns >= len(groups) else "")
+        axes.set_ylabel("" if place % columns else label)
+        yield axes, group
+
+
+def _draw(axes: Axes, curve: Curve, **style: Any) -> None:
+    shares, means, margins = curve
+    axes.plot(shares, means, marker="." if np.isfinite(means).sum() < 2 else "", **style)
+    axes.fill_between(
+        shares, means - margins, means + margins, color=style["color"], alpha=0.15, linewidth=0
+    )
+
+
+def _styles(runs: Sequence[Run]) -> dict[Contender, dict[str, Any]]:
+    spare = zip(cycle(_SPARE_COLOURS), cycle(_SPARE_DASHES))
+    chosen = {
+        contender: _STYLES.get(str(contender)) or next(spare) for contender in by_contender(runs)
+    }
+    return {key: {"color": colour, "linestyle": dashes} for key, (colour, dashes) in chosen.items()}

@@ -1,0 +1,180 @@
+"""The paper's figures and ours: which runs each shows, and its frame of title, key and judges."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure, FigureBase
+
+from igda.evals.bench import charts, curves, summary
+from igda.evals.bench.runs import (
+    GUESS_BY,
+    HIDDEN,
+    ROWS,
+    UPDATES_BY,
+    Point,
+    Run,
+    by_contender,
+    by_graph,
+)
+
+Choice = Callable[[Sequence[Run]], list[Run]]
+
+_ABLATIONS = ("model-selects", "global-update")
+_PANEL_INCHES, _SINGLE_INCHES, _LINE_INCHES = (2.6, 2.2), (7.0, 3.4), 0.16
+_LETTERS_AN_INCH = 16
+_LOOK: dict[Any, Any] = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.6,
+}
+
+
+def _main(runs: Sequence[Run]) -> list[Run]:
+    return [r for r in runs if not r.contender.condition and r.contender.method not in _ABLATIONS]
+
+
+def _plain(*methods: str) -> Choice:
+    return lambda runs: [run for run in runs if str(run.contender) in methods]
+
+
+def _under(condition: str) -> Choice:
+    """The runs under a condition, beside the same methods without it."""
+
+    def choose(runs: Sequence[Run]) -> list[Run]:
+        varied = [run for run in runs if run.contender.condition == condition]
+        return _plain(*{run.contender.method for run in varied})(runs) + varied
+
+    return choose
+
+
+def _by_judge(runs: Sequence[Run]) -> list[Run]:
+    varied = [run for run in runs if run.contender.condition == GUESS_BY]
+    return varied and _plain("static", "random")(runs) + varied
+
+
+def _ablations(runs: Sequence[Run]) -> list[Run]:
+    varied = _plain(*_ABLATIONS)(runs)
+    return varied and _plain("igda", "random")(runs) + varied
+
+
+def _memorisation(runs: Sequence[Run]) -> list[Run]:
+    """The paper's agent and our default, or else whatever ran: all would be too many lines."""
+    both = _under(HIDDEN)(runs)
+    return [run for run in both if run.contender.method in ("igda", "calibrated")] or both
+
+
+def _brain(runs: Sequence[Run]) -> list[Run]:
+    return [run for run in _main(runs) if run.graph == "brain"]
+
+
+def _rivals(choose: Choice) -> Choice:
+    return lambda runs: chosen if len(by_contender(chosen := choose(runs))) > 1 else []
+
+
+def _gain_on_untested(point: Point) -> float | None:
+    now, at_start = point.untested_f1, point.untested_f1_at_start
+    return None if now is None or at_start is None else now - at_start
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    title: str
+    choose: Choice
+    needs: str = "other --methods"
+    chart: Callable[[FigureBase, Sequence[Run]], None] = charts.by_share
+    panels: bool = True
+    """One for each graph."""
+
+
+def _measure(name: str, title: str, label: str, measure: curves.Measure) -> Kind:
+    return Kind(name, title, _main, chart=partial(charts.by_share, measure=measure, label=label))
+
+
+KINDS = (
+    Kind("02-f1", "Figure 2. F1 by the share of pairs tested", _main),
+    Kind(
+        "03-ranks",
+        "Figure 3. Mean rank of the paper's methods",
+        _rivals(_plain("igda", "static", "random")),
+        chart=charts.ranks,
+        panels=False,
+    ),
+    Kind("04-09-git-rows", "Figures 4 and 9. GIT with fewer rows", _under(ROWS), "--git-rows"),
+    Kind("05-gains", "Figure 5. Sources of gain for igda", _plain("igda"), chart=charts.gains),
+    Kind("06-prompts", "Figure 6. Other ways to select and update", _ablations, "--model"),
+    Kind("07-updater", "Figure 7. Another judge for updates", _under(UPDATES_BY), "--update-model"),
+    Kind("08-brain", "Figure 8. The brain graph", _brain, "--graphs brain"),
+    Kind("10-judges", "Figure 10. Static selection by judge", _by_judge, "--judges"),
+    Kind(
+        "11-judge-ranks",
+        "Figure 11. Mean rank of static selection by judge",
+        _rivals(_by_judge),
+        "--judges",
+        charts.ranks,
+        panels=False,
+    ),
+    Kind("ranks", "Mean rank of all methods", _rivals(_main), chart=charts.ranks, panels=False),
+    Kind("gains", "Sources of gain for calibrated", _plain("calibrated"), chart=charts.gains),
+    Kind("names-hidden", "With names shown and hidden", _memorisation, "--hide-names"),
+    _measure("untested", "What updates add on untested pairs", "Gain in F1", _gain_on_untested),
+    _measure("precision", "Precision", "Precision", lambda point: point.precision),
+    _measure("recall", "Recall", "Recall", lambda point: point.recall),
+    _measure("shd", "Structural Hamming distance", "Pairs that differ", lambda point: point.shd),
+    Kind(
+        "calibration",
+        "Calibration on the untested pairs of all rounds",
+        _main,
+        chart=charts.reliability,
+        panels=False,
+    ),
+)
+
+
+def render(kind: Kind, all_runs: Sequence[Run]) -> bytes | None:
+    """A PNG, or None if the sweep has no runs for this figure."""
+    if not (runs := kind.choose(all_runs)):
+        return None
+    width, height = _inches(len(by_graph(runs)) if kind.panels else 1)
+    wrap = partial(textwrap.wrap, width=int(width * _LETTERS_AN_INCH), subsequent_indent="    ")
+    notes = [line for note in _notes(kind, runs) for line in wrap(note)]
+    content = io.BytesIO()
+    with matplotlib.rc_context(_LOOK), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure = Figure((width, height + 0.7 + _LINE_INCHES * len(notes)), layout="constrained")
+        figure.suptitle(kind.title, x=0.01, ha="left", weight="bold")
+        figure.supxlabel("\n".join(notes), x=0.01, ha="left", size=8, color="#444444")
+        body = figure.add_subfigure(figure.add_gridspec(1, 1)[0])
+        kind.chart(body, runs)
+        key = {str(line.get_label()): line for axes in body.axes for line in axes.lines}
+        key = {label: line for label, line in key.items() if not label.startswith("_")}
+        columns = max(1, int(width * 13 / (max(map(len, key)) + 8)))
+        body.legend(key.values(), key, loc="outside upper left", ncols=columns, frameon=False)
+        figure.savefig(content, format="png", dpi=110)
+    return content.getvalue()
+
+
+def _inches(panels: int) -> tuple[float, float]:
+    rows = math.ceil(panels / charts.COLUMNS)
+    if panels <= 2:
+        return _SINGLE_INCHES
+    return math.ceil(panels / rows) * _PANEL_INCHES[0], rows * _PANEL_INCHES[1]
+
+
+def _notes(kind: Kind, runs: Sequence[Run]) -> list[str]:
+    seeds = len({run.seed for run in runs})
+    bands = ", with 95% intervals" if kind.panels else ""
+    note = f"Mean of {seeds} seeds{bands}." if seeds > 1 else "One seed."
+    if kind.panels and any(run.right_from_the_start for run in runs):
+        note += " † A first guess scores F1 0.9 or more: its judge may remember the graph."
+    return [*summary.judges(runs), note]

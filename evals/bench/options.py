@@ -1,0 +1,71 @@
+"""What a sweep covers. This one model gives the flags, and is light enough for `--help`."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from igda.settings import Settings
+
+SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
+"""The settings of a study that differ from run to run."""
+
+_QUICK = {"graphs": ["arctic", "asia", "alzheimers", "covid"], "round_share": 0.1}
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    quick: bool = False
+    """Four small graphs in ten rounds. It needs no key or server."""
+    graphs: list[str] = []
+    """Bundled graphs or graph files (default: the paper's eight)."""
+    methods: list[str] = []
+    """Any of igda, static, random, calibrated, git and git-random; with a model, model-selects,
+    global-update and calibrated-listing; or all (default: all but the two of GIT)."""
+    seeds: int = Field(5, ge=1, le=1_000)
+    """Runs of each method on each graph."""
+    round_share: float = Field(0.05, gt=0, le=1)
+    """The share of all pairs to test in a round."""
+    per_round: int | None = Field(None, ge=1)
+    """Experiments in a round, in place of a share."""
+    rounds: int | None = Field(None, ge=1)
+    """Stop after this many rounds (default: when every pair is tested)."""
+    prior: str | None = Field(None, min_length=1)
+    """A recorded first guess: strong, simulated, a file, or a folder of GRAPH.json files."""
+    update_model: str | None = Field(None, min_length=1)
+    """Also run igda with its updates by this judge: MODEL, MODEL@URL or embedded."""
+    judges: list[str] = []
+    """Also run static from the first guess of each: MODEL, MODEL@URL, embedded, strong,
+    simulated, or a folder of priors."""
+    hide_names: bool = False
+    """Also run the methods with no names, descriptions or domain, as a check on memorisation."""
+    git_rows: list[Annotated[str, Field(pattern=r"^[1-9]\d*x[1-9]\d*$")]] = []
+    """Also run GIT with these observational and interventional rows, such as 500x100 5000x10."""
+    git_settings: list[str] = []
+    """Changes to GIT's settings, each as NAME=VALUE."""
+    bif: str | None = Field(None, min_length=1)
+    """A BIF file, or a folder of GRAPH.bif files, to sample GIT's rows from (default: random
+    tables)."""
+    settings: Settings = Settings()
+    """What every study is given."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_quick(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {**_QUICK, **given} if given.get("quick") else given
+
+    @model_validator(mode="after")
+    def _refuse_what_cannot_be_meant(self) -> Self:
+        if self.hide_names and self.prior:
+            raise ValueError("--hide-names cannot hide the names from a recorded --prior.")
+        if self.settings.base_url and not (self.settings.model or self.update_model or self.judges):
+            raise ValueError("A server's address needs the name of its model too: add --model.")
+        return self
+
+    def schedule(self, variables: int) -> tuple[int, int, float]:
+        """The experiments in a round, the rounds, and the share of all pairs that they test."""
+        total = variables * (1 if self.settings.batch == "source" else variables - 1)
+        each = self.per_round or max(1, round(self.round_share * total))
+        to_the_end = -(-total // each)
+        rounds = min(self.rounds or to_the_end, to_the_end)
+        return each, rounds, min(each * rounds / total, 1)

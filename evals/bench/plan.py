@@ -1,0 +1,176 @@
+"""Turns the options into trials. Each experiment of the paper is one function in `_EXPERIMENTS`."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from igda.agents import updaters
+from igda.agents.methods import METHODS
+from igda.errors import IgdaError, suggestion, validating
+from igda.evals.bench import problems
+from igda.evals.bench.git_trial import GitTrial, Tables
+from igda.evals.bench.guesses import FirstGuess, Guesses, Judge
+from igda.evals.bench.options import Options
+from igda.evals.bench.runs import GUESS_BY, HIDDEN, ROWS, UPDATES_BY, Contender
+from igda.evals.bench.trials import StudyTrial, Trial
+from igda.evals.git import GitSettings
+from igda.graphs.cycles import cycles
+from igda.graphs.described import DescribedGraph
+from igda.settings import EMBEDDED
+
+LISTING = "calibrated-listing"
+"""`calibrated` from a first guess of its own kind, as a user gets it, and not the shared one."""
+
+_FOR_ANY_JUDGE = ("igda", "static", "random", "calibrated")
+_FOR_A_CHAT_MODEL = ("model-selects", "global-update", LISTING)
+_GIT_TARGETS = {"git": "gradient", "git-random": "random"}
+
+
+@dataclass(frozen=True)
+class Planner:
+    options: Options
+    guesses: Guesses
+
+    @property
+    def first_judge(self) -> Judge:
+        return Judge(recording=self.options.prior) if self.options.prior else self.usual_updater
+
+    @property
+    def usual_updater(self) -> Judge:
+        return Judge(self.options.settings.model, self.options.settings.base_url)
+
+    @property
+    def methods(self) -> list[str]:
+        chat = [m for m in _FOR_A_CHAT_MODEL if m != LISTING or not self.options.prior]
+        usual = [*_FOR_ANY_JUDGE, *(chat if self.usual_updater.model else ())]
+        possible = [*usual, *_GIT_TARGETS]
+        if "all" in self.options.methods:
+            return possible
+        for method in self.options.methods:
+            if method in _FOR_A_CHAT_MODEL and method not in possible:
+                also = " and no --prior" if method == LISTING else ""
+                raise IgdaError(f"The method {method} needs a chat model: give --model{also}.")
+            if method not in possible:
+                raise IgdaError(
+                    f"There is no method called {method!r}.{suggestion(method, possible)} "
+                    f"The methods are {', '.join(possible)}."
+                )
+        return list(dict.fromkeys(self.options.methods)) or usual
+
+    def judge_named(self, text: str) -> Judge:
+        return Judge.named(text, self.options.settings.base_url)
+
+    def trials(self, graphs: Sequence[DescribedGraph]) -> list[Trial]:
+        planned = (t for graph in graphs for part in _EXPERIMENTS for t in part(self, graph))
+        return list(planned)
+
+    def studies(
+        self, graph: DescribedGraph, contender: Contender, guess: FirstGuess, updater: Judge
+    ) -> Iterator[Trial]:
+        """One trial for each seed."""
+        method = "calibrated" if contender.method == LISTING else contender.method
+        row = METHODS[method]
+        updates = row.update is not updaters.nothing and (updater.model or not row.calibrated)
+        update_model = (updater.model or EMBEDDED) if updates else None
+        told = update_model is None or guess.judge.split(" (")[0] == update_model
+        per_round, rounds, _ = self.options.schedule(len(graph.variables))
+        for seed in range(self.options.seeds):
+            settings = {
+                "method": method,
+                "seed": seed,
+                "domain": graph.domain,
+                "per_round": per_round,
+                "model": None,
+                "update_model": update_model,
+                "base_url": updater.base_url if updates and updater.model else None,
+            }
+            yield StudyTrial(
+                graph=graph,
+                contender=contender,
+                seed=seed,
+                judge=guess.judge if told else f"{guess.judge}; updates by {update_model}",
+                right_from_the_start=guess.right_from_the_start,
+                rounds=rounds,
+                prior=guess.prior,
+                settings=self.options.settings.changed(settings),
+            )
+
+
+def _methods(planner: Planner, graph: DescribedGraph, condition: str = "") -> Iterator[Trial]:
+    for method in planner.methods:
+        if method == LISTING:
+            form = ", ".join(filter(None, ("by list", condition)))
+            guess = planner.guesses.of(graph, planner.first_judge, form, "calibrated")
+        elif method in METHODS:
+            guess = planner.guesses.of(graph, planner.first_judge, condition)
+        else:
+            continue
+        contender = Contender(method, condition)
+        yield from planner.studies(graph, contender, guess, planner.usual_updater)
+
+
+def _names_hidden(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+    if planner.options.hide_names:
+        yield from _methods(planner, problems.with_names_hidden(graph), HIDDEN)
+
+
+def _another_updater(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+    if planner.options.update_model:
+        updater = planner.judge_named(planner.options.update_model)
+        if updater.recording:
+            raise IgdaError(f"{updater} is a recording, which cannot update. Name a model.")
+        guess = planner.guesses.of(graph, planner.first_judge)
+        contender = Contender("igda", UPDATES_BY, str(updater))
+        yield from planner.studies(graph, contender, guess, updater)
+
+
+def _static_by_judge(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+    judges = dict.fromkeys(map(planner.judge_named, planner.options.judges))
+    if len(set(map(str, judges))) < len(judges):
+        raise IgdaError("Two of the --judges have one name, so no figure could tell them apart.")
+    for judge in judges:
+        contender = Contender("static", GUESS_BY, str(judge))
+        yield from planner.studies(graph, contender, planner.guesses.of(graph, judge), Judge())
+
+
+def _git(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+    options = planner.options
+    changes = {
+        Contender(method): {"targets": targets}
+        for method, targets in _GIT_TARGETS.items()
+        if method in planner.methods or (method == "git" and options.git_rows)
+    }
+    for rows in options.git_rows:
+        sizes = zip(("observational_rows", "interventional_rows"), rows.split("x"), strict=True)
+        changes[Contender("git", ROWS, rows)] = dict(sizes)
+    if changes and not find_spec("jax"):
+        raise IgdaError("The GIT baseline needs the `git` extra: pip install 'igda[git]'.")
+    if not changes or cycles(graph.edges):
+        return
+    shared = dict(change.partition("=")[::2] for change in options.git_settings)
+    tables = Tables.find(options.bif, graph)
+    size = len(graph.variables)
+    for contender, own in changes.items():
+        with validating("--git-settings"):
+            settings = GitSettings.model_validate(shared | own)
+        rows = f"{settings.observational_rows}x{settings.interventional_rows}"
+        for seed in range(options.seeds):
+            yield GitTrial(
+                graph=graph,
+                contender=contender,
+                seed=seed,
+                judge=f"none ({rows} rows from {'BIF' if tables else 'random'} tables)",
+                rounds=math.ceil(round(options.schedule(size)[2] * size, 9)),
+                settings=settings,
+                tables=tables,
+            )
+
+
+_EXPERIMENTS: tuple[Callable[[Planner, DescribedGraph], Iterator[Trial]], ...] = (
+    _methods,
+    _git,
+    _another_updater,
+    _static_by_judge,
+    _names_hidden,
+)

@@ -1,0 +1,129 @@
+"""`igda bench`: its flags, and what it prints. The sweep is imported only when it runs."""
+
+import tempfile
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_origin
+
+from igda.cli.flags import flags_from, given
+from igda.cli.progress import TerminalObserver
+from igda.cli.terminal import say, show, show_json, table
+from igda.errors import IgdaError, validating
+from igda.evals.bench.options import SET_BY_THE_SWEEP, Options
+from igda.settings import Settings
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from igda.evals.bench.folder import Folder
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FOLDER", help="Write here, or go on with what is here.")
+    parser.add_argument(
+        "--savings",
+        action="store_true",
+        help="Only print how many experiments calibrated saves against static. --out is optional.",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="Only estimate the model calls.")
+    parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid sweep.")
+    parser.add_argument("--langsmith", metavar="DATASET", help="Log the sweep to this dataset.")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="Processes (default: one a core).")
+    where.add_argument("--dask", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+
+    sweep = parser.add_argument_group("what to run")
+    by_hand = ["settings"]
+    for name, field in Options.model_fields.items():
+        if field.annotation is bool or get_origin(field.annotation) is list:
+            form: dict[str, Any] = {"action": "extend", "nargs": "+", "metavar": "NAME"}
+            form = {"action": "store_true"} if field.annotation is bool else form
+            flag = f"--{name.replace('_', '-')}"
+            sweep.add_argument(flag, default=SUPPRESS, help=field.description, **form)
+            by_hand.append(name)
+    flags_from(Options, sweep, by_hand)
+    flags_from(Settings, parser.add_argument_group("settings of each study"), SET_BY_THE_SWEEP)
+
+
+def run(args: Namespace) -> None:
+    (_savings if args.savings else _sweep)(args)
+
+
+def _sweep(args: Namespace) -> None:
+    from igda.evals.bench import report, summary, sweep
+
+    if not args.out and not args.dry_run:
+        raise IgdaError("Name a folder for the results: --out FOLDER.")
+    options = _options(args)
+    with _folder(args) as folder:
+        if args.dry_run:
+            ahead = sweep.workload(options, folder)
+            _print(args, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
+            return
+        with _working(args) as (executor, observer):
+            done = sweep.run(options, folder, executor, observer)
+        report.write_all(done, folder)
+    text = "\n".join([table(*summary.overall(done.runs)), "", *summary.judges(done.runs)])
+    _print(args, {"report": folder.report, "standings": summary.standings(done.runs)}, text)
+    say(f"Wrote {folder.report}, with results.csv and the figures beside it.")
+    if args.langsmith:
+        from igda.evals.bench import langsmith_log
+
+        say(f"Logged to LangSmith: {', '.join(langsmith_log.log(done.runs, args.langsmith))}.")
+
+
+def _savings(args: Namespace) -> None:
+    from igda.evals.bench import savings
+
+    if args.dry_run or args.langsmith:
+        raise IgdaError("--savings calls no model, and takes neither --dry-run nor --langsmith.")
+    options = _options(args, **savings.DEFAULTS)
+    with _folder(args) as folder, _working(args) as (executor, observer):
+        rows = savings.measure(options, folder, executor, observer)
+    needs, forecasts = savings.tables(rows)
+    parts = (
+        "The share of pairs tested to hold F1 0.9 (and the area above the F1 curve):",
+        table(*needs),
+        "The expected F1 of calibrated: its mean error, and how often its interval held the F1:",
+        table(*forecasts),
+        "\n".join(f"Judge for {row.prior}: {row.judge}" for row in rows),
+    )
+    _print(args, rows, "\n\n".join(parts))
+
+
+def _options(args: Namespace, **defaults: float) -> Options:
+    own = given(args, Options)
+    settings = {name: value for name, value in given(args, Settings).items() if name not in own}
+    with validating("Options"):
+        return Options.model_validate(defaults | own | {"settings": Settings().changed(settings)})
+
+
+@contextmanager
+def _folder(args: Namespace) -> Iterator["Folder"]:
+    from igda.evals.bench.folder import Folder
+
+    with ExitStack() as stack:
+        root = args.out or stack.enter_context(tempfile.TemporaryDirectory())
+        yield Folder(Path(root).expanduser().absolute())
+
+
+@contextmanager
+def _working(args: Namespace) -> Iterator[tuple["Executor", TerminalObserver]]:
+    from igda.evals.bench import workers
+
+    observer = TerminalObserver(confirm=not args.yes)
+    place = workers.on_dask(args.dask) if args.dask else workers.on_this_machine(args.workers)
+    try:
+        with place as executor:
+            yield executor, observer
+    finally:
+        observer.clear()
+
+
+def _print(args: Namespace, value: object, text: str) -> None:
+    if args.json:
+        show_json(value)
+    else:
+        show(text)
