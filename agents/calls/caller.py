@@ -10,7 +10,7 @@ from igda.agents.calls import background
 from igda.agents.calls.models import Models, is_local
 from igda.agents.calls.prompt import Prompt
 from igda.agents.calls.readability import Readability
-from igda.agents.calls.requests import ATTEMPTS, CapReachedError, Requests
+from igda.agents.calls.requests import CapReachedError, Requests
 from igda.agents.calls.step import Step
 from igda.agents.prompts import count_tokens
 from igda.errors import IgdaError
@@ -79,9 +79,9 @@ class Caller:
 
     async def _sample(self, requests: Requests, prompt: Prompt, seen: list[JsonValue]) -> list[Any]:
         """Goes through the recorded replies as if they came now, then asks for the rest."""
-        while shortfall := _shortfall(prompt, seen):
-            call = await requests.send(prompt, *shortfall)
-            self._readability.see(call)
+        while need := prompt.need(seen):
+            call = await requests.send(prompt, need)
+            self._readability.see(call, strict=need.strict)
             if self._readability.is_hopeless():
                 raise _UnreadableError(self._readability.cause())
             if call.status == "blocked":
@@ -96,9 +96,9 @@ class Caller:
         calls = completions = input_tokens = 0
         for prompt in prompts:
             seen = recorded.get(prompt.key(step.model), []) if recorded else []
-            if shortfall := _shortfall(prompt, seen):
+            if need := prompt.need(seen):
                 calls += 1
-                completions += shortfall[0]
+                completions += need.replies
                 input_tokens += count_tokens(prompt.preamble + prompt.question)
         each = step.log.tokens_per_reply(step.model) or _USUAL_REPLY_TOKENS
         output_tokens = round(completions * min(each, step.settings.max_tokens or each))
@@ -125,17 +125,6 @@ class Caller:
 
 class _UnreadableError(IgdaError):
     pass
-
-
-def _shortfall(prompt: Prompt, seen: Sequence[JsonValue]) -> tuple[int, int] | None:
-    """How many replies to ask for next, and in which attempt. None when the prompt is done."""
-    used, lacking = 0, prompt.samples
-    for attempt in range(1, ATTEMPTS + 1):
-        replies = seen[used : used + lacking]
-        if len(replies) < lacking:
-            return lacking - len(replies), attempt
-        used, lacking = used + lacking, replies.count(None)
-    return None
 
 
 async def _together(workers: Sequence[Callable[[], Any]], requests: Requests) -> None:

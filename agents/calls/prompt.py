@@ -1,9 +1,9 @@
 """A question for a model, with how to read the answer."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
@@ -11,6 +11,18 @@ from igda.record.calls import subject
 
 Options = dict[str, Any]
 """The optional fields of a request, by their names in the OpenAI API."""
+
+ATTEMPTS = 3
+"""How often a sample is asked for before it is recorded as missing."""
+
+
+class Need(NamedTuple):
+    """What the next request for a prompt has to bring."""
+
+    replies: int
+    attempt: int
+    strict: bool
+    """A reply was unreadable, so the request insists on the form."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,16 @@ class Prompt:
     def key(self, model: str) -> str:
         text = f"{model}\0{self.variant}\0{self.preamble}{self.question}"
         return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+    def need(self, seen: Sequence[JsonValue]) -> Need | None:
+        """Given the values of its replies so far, in order. None when the prompt is done."""
+        used, lacking = 0, self.samples
+        for attempt in range(1, ATTEMPTS + 1):
+            replies = seen[used : used + lacking]
+            if len(replies) < lacking:
+                return Need(lacking - len(replies), attempt, strict=None in seen)
+            used, lacking = used + lacking, replies.count(None)
+        return None
 
     def subject(self) -> str:
         return subject(self.source, self.target)

@@ -15,12 +15,12 @@ class Readability:
         self._prompts: set[str] = set()
         self._example = ""
 
-    def see(self, call: Call) -> None:
+    def see(self, call: Call, *, strict: bool) -> None:
         if call.status == "blocked":
             self._counts["blocked"] += 1
             return
         # Only prompts that were asked again count: a schema may yet make the replies readable.
-        if call.attempt > 1 and len(self._prompts) < _ENOUGH_PROMPTS:
+        if strict and len(self._prompts) < _ENOUGH_PROMPTS:
             self._prompts.add(call.key)
         for reply in call.replies:
             self._counts["replies"] += 1

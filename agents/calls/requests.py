@@ -1,14 +1,16 @@
 """Sends one prompt until it is answered: retries, fallbacks, the cap, and a record of each try."""
 
 import asyncio
+import itertools
 import time
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from langchain_core.runnables import RunnableConfig
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential_jitter
 
 from igda.agents.calls.faults import FaultError, Kind
-from igda.agents.calls.prompt import Options, Prompt
+from igda.agents.calls.prompt import ATTEMPTS, Need, Options, Prompt
 from igda.agents.calls.step import Step
 from igda.agents.calls.tracing import StepTrace
 from igda.agents.prompts import REMINDER, count_tokens
@@ -17,9 +19,6 @@ from igda.record.calls import Call, Status
 
 if TYPE_CHECKING:  # its imports take a second, which a study with no chat model need not pay
     from igda.agents.calls.endpoint import Endpoint
-
-ATTEMPTS = 3
-"""How often a sample is asked for before it is recorded as missing."""
 
 # Tries before giving up. They double while other calls are getting through.
 _TRIES = {Kind.RATE: 10, Kind.BROKEN: 6, Kind.UNREACHABLE: 4, Kind.TIMEOUT: 3}
@@ -41,13 +40,15 @@ class Requests:
         self._endpoint = endpoint
         self._trace = StepTrace(step.round, step.node)
         self._spent = step.log.usage().calls if step.settings.max_calls is not None else 0
+        self._slot_count = step.settings.concurrency
+        self._slots = asyncio.Semaphore(self._slot_count)
         self._resume_at = 0.0
         self._unsaved: list[Call] = []
         self._saving = asyncio.Lock()
         self._warned_of_cut = False
 
-    async def send(self, prompt: Prompt, count: int, attempt: int) -> Call:
-        """Ask for `count` replies. Fewer may come back, and none if the prompt is blocked."""
+    async def send(self, prompt: Prompt, need: Need) -> Call:
+        """Fewer replies than needed may come back, and none if the prompt is blocked."""
         self._reserve()
         answers_before = self._endpoint.answers
 
@@ -57,14 +58,21 @@ class Requests:
             too_long = (fault.retry_after or 0) > _LONGEST_WAIT
             return fault.kind not in _TRIES or retry.attempt_number >= tries or too_long
 
+        async def ease_off(retry: RetryCallState) -> None:
+            if _fault_of(retry).kind is Kind.TIMEOUT and self._endpoint.answers > answers_before:
+                await self._retire_a_slot()
+
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(FaultError), stop=exhausted, wait=self._wait, reraise=True
+            retry=retry_if_exception_type(FaultError),
+            stop=exhausted,
+            wait=self._wait,
+            before_sleep=ease_off,
+            reraise=True,
         )
+        tries = itertools.count(1)
         try:
-            async for trying in retrying:
-                with trying:
-                    tries = trying.retry_state.attempt_number
-                    call = await self._send_what_it_takes(prompt, count, attempt, tries)
+            async with self._slots:
+                call: Call = await retrying(self._send_what_it_takes, prompt, need, tries)
         except FaultError as fault:
             raise self._explain(fault) from None
         return call
@@ -83,6 +91,12 @@ class Requests:
             calls, self._unsaved = self._unsaved, []
             if calls:
                 await asyncio.to_thread(self._step.log.add, calls)
+
+    async def _retire_a_slot(self) -> None:
+        """A local server answers in turn, so calls time out in its queue unless there are fewer."""
+        if self._slot_count > 1:
+            self._slot_count -= 1
+            await self._slots.acquire()
 
     def _reserve(self) -> None:
         cap = self._step.settings.max_calls
@@ -103,17 +117,16 @@ class Requests:
             self._resume_at = max(self._resume_at, now + seconds)
         return seconds
 
-    async def _send_what_it_takes(
-        self, prompt: Prompt, count: int, attempt: int, tries: int
-    ) -> Call:
+    async def _send_what_it_takes(self, prompt: Prompt, need: Need, tries: Iterator[int]) -> Call:
         """Give up one option after another until the server takes the request."""
         given_up: list[str] = []
+        tried = next(tries)
         while True:
-            options = self._endpoint.usable(self._options(prompt, count, attempt), given_up)
+            options = self._endpoint.usable(self._options(prompt, need), given_up)
             try:
-                call = await self._send_once(prompt, options, attempt)
+                call = await self._send_once(prompt, options, need)
             except FaultError as fault:
-                suspect = self._endpoint.suspect(options, fault, tries)
+                suspect = self._endpoint.suspect(options, fault, tried)
                 if suspect is None:
                     raise
                 given_up.append(suspect)
@@ -123,19 +136,19 @@ class Requests:
                     self._step.observer.notice(news)
             return call
 
-    def _options(self, prompt: Prompt, count: int, attempt: int) -> Options:
+    def _options(self, prompt: Prompt, need: Need) -> Options:
         settings = self._step.settings
-        schema = prompt.schema or (prompt.retry_schema if attempt > 1 else None)
+        schema = prompt.schema or (prompt.retry_schema if need.strict else None)
         form = {"name": "answer", "strict": True, "schema": schema}
         options = {
-            "n": count if count > 1 else None,
+            "n": need.replies if need.replies > 1 else None,
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
             "response_format": schema and {"type": "json_schema", "json_schema": form},
         }
         return {name: value for name, value in options.items() if value is not None}
 
-    async def _send_once(self, prompt: Prompt, options: Options, attempt: int) -> Call:
+    async def _send_once(self, prompt: Prompt, options: Options, need: Need) -> Call:
         while (pause := self._resume_at - time.monotonic()) > 0:
             await asyncio.sleep(pause)
         step = self._step
@@ -146,12 +159,12 @@ class Requests:
             target=prompt.target,
             key=prompt.key(step.model),
             model=step.model,
-            attempt=attempt,
+            attempt=need.attempt,
             parameters=_in_brief(options),
             preamble=prompt.preamble,
-            question=prompt.question + (REMINDER if attempt > 1 else ""),
+            question=prompt.question + (REMINDER if need.strict else ""),
         )
-        config: RunnableConfig = self._trace.config_for(prompt, attempt)
+        config: RunnableConfig = self._trace.config_for(prompt, need.attempt)
         started = time.perf_counter()
         try:
             call.replies, usage = await self._endpoint.send(

@@ -69,8 +69,8 @@ class Settings(BaseModel):
     """The longest reply. Unset, the server chooses."""
     context_tokens: int | None = Field(None, ge=256)
     """The model's context, to which long lists are split. 4096 for a local server."""
-    concurrency: int = Field(8, ge=1, le=512)
-    """Model calls in flight at once."""
+    concurrency: int = Field(32, ge=1, le=512)
+    """The most model calls in flight at once."""
     timeout: float = Field(300, gt=0, le=86_400)
     """Seconds to wait for one reply."""
     max_calls: int | None = Field(None, ge=0)

@@ -238,13 +238,30 @@ class Study:
             return self.journal.calls.find(CallFilter(**wanted))
 
     def export(self, path: PathLike, format: str | None = None, *, dag: bool = False) -> list[Edge]:
-        """Write the predicted graph. With `dag`, gives the edges removed to break its cycles."""
-        return exports.write_graph(self._state, inputs.as_path(path), format, dag=dag)
+        """Write the predicted graph, or a report for `.html`.
+
+        With `dag`, gives the edges that were removed to break the graph's cycles.
+        """
+        file = inputs.as_path(path)
+        exports.check(self._state, file)
+        if (format or file.suffix[1:]).lower() not in ("html", "htm"):
+            return exports.write_graph(self._state, file, format, dag=dag)
+        if dag:
+            raise IgdaError("A report shows the graph as it is. --dag is for the graph formats.")
+        from igda.page import report
+
+        report.write(self.journal, file)
+        return []
 
     def write_sheet(self, path: PathLike) -> None:
         """Write the open experiments as a sheet to fill in and `tell`."""
         self.advance()
         exports.write_sheet(self._state, inputs.as_path(path))
+
+    def _repr_html_(self) -> str:
+        from igda.page import notebook
+
+        return notebook.html(self.journal)
 
     @property
     def _state(self) -> StudyState:

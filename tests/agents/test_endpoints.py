@@ -163,6 +163,26 @@ def test_a_request_that_never_returns(serve):
     release.set()
 
 
+def test_calls_that_time_out_while_others_get_through_lower_the_concurrency(serve):
+    numbers, release, in_flight, crowd = itertools.count(), threading.Event(), [], []
+
+    def respond(request):
+        if next(numbers) < 3:
+            release.wait()
+        else:
+            in_flight.append(None)
+            crowd.append(len(in_flight))
+            time.sleep(0.05)
+            in_flight.pop()
+        return YES
+
+    settings = {"method": "igda", "samples": 1, "concurrency": 4, "timeout": 1}
+    study = Study.create(None, list("ABCDEFG"), model="m", base_url=serve(respond).url, **settings)
+    release.set()
+    assert study.status().unjudged == 0
+    assert crowd[-10:] == [1] * 10
+
+
 def test_a_prompt_that_the_server_cuts_short_gets_a_warning(serve):
     server, notices = serve(lambda r: completion([YES], prompt_tokens=200)), Notices()
     start(server, domain="Farming. " * 500, observer=notices)
@@ -207,11 +227,14 @@ def test_only_the_unreadable_samples_are_asked_again(serve):
 
 
 @pytest.mark.parametrize("names", [list("AB"), list("ABCDEFGHIJ")])
-def test_no_readable_reply_stops_early(serve, names):
-    server = serve(lambda request: "I cannot say.")
+@pytest.mark.parametrize(
+    "reply", ["I cannot say.", completion(["I cannot say."])], ids=["n", "one"]
+)
+def test_no_readable_reply_stops_early(serve, names, reply):
+    server = serve(lambda request: reply)
     with pytest.raises(IgdaError, match=r"No reply of m was readable.*I cannot say"):
-        Study.create(None, names, method="igda", model="m", base_url=server.url)
-    assert len(server.requests) < 30
+        Study.create(None, names, method="igda", model="m", base_url=server.url, concurrency=8)
+    assert len(server.requests) <= (2 * 16 * 3 if len(names) == 2 else 40)
 
 
 def test_calls_in_flight_reach_the_concurrency_and_never_pass_it(serve):

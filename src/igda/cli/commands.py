@@ -1,5 +1,6 @@
 """One function for each command: it calls the library and prints."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from igda.cli.terminal import say, show, show_json
 from igda.errors import IgdaError
 from igda.evals import bundled
 from igda.graphs.files.graph_formats import holds_edges, read_graph
-from igda.graphs.inputs import variables_from
+from igda.graphs.inputs import as_path, variables_from
 from igda.graphs.variables import Variable, as_variables
 from igda.record.calls import CallFilter
 from igda.settings import Settings
@@ -130,6 +131,13 @@ def export(args: Namespace) -> None:
     cycles = [] if args.dag else study.cycles()
     report = {"file": args.file, "removed": removed, "cycles": cycles}
     _report(args, report, render.export(args.file, removed, cycles))
+
+
+def serve(args: Namespace) -> None:
+    from igda import server
+
+    at_a_terminal = sys.stdout.isatty() and not args.no_browser
+    server.serve(as_path(args.study), args.port, given(args, Settings), open_browser=at_a_terminal)
 
 
 def graphs(args: Namespace) -> None:

@@ -27,11 +27,12 @@ def build_parser() -> ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, *positionals: str) -> ArgumentParser:
+    def command(name: str, summary: str, *positionals: str, reports: bool = True) -> ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         for positional in positionals:
             sub.add_argument(positional, metavar=positional.upper(), help=_POSITIONALS[positional])
-        sub.add_argument("--json", action="store_true", help="Print the outcome as JSON.")
+        if reports:
+            sub.add_argument("--json", action="store_true", help="Print the outcome as JSON.")
         return sub
 
     run = command(
@@ -93,14 +94,19 @@ def build_parser() -> ArgumentParser:
     trace.add_argument("--full", action="store_true", help="Show whole prompts and replies.")
     flags_from(CallFilter, trace.add_argument_group("filters"))
 
-    export = command("export", "Write the predicted graph.", "study", "file")
+    export = command("export", "Write the predicted graph, or a report to mail.", "study", "file")
     export.add_argument(
         "--format",
         metavar="F",
-        help="json, csv, matrix, graphml, gml, dot, dagitty, sif, tetrad, png or svg "
+        help="json, csv, matrix, graphml, gml, dot, dagitty, sif, tetrad, png, svg or html "
         "(default: by the file's ending).",
     )
     export.add_argument("--dag", action="store_true", help="Remove weak edges to break cycles.")
+
+    serve = command("serve", "Open the study in a browser.", "study", reports=False)
+    serve.add_argument("--port", type=int, default=0, metavar="N", help="Default: any free one.")
+    serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
+    _settings(serve)
 
     graphs = command("graphs", "List the bundled graphs, or give one's credit.")
     graphs.add_argument("name", nargs="?", metavar="NAME")
@@ -128,4 +134,8 @@ def _advances(parser: ArgumentParser, fixed: Collection[str] = FIXED) -> None:
         "--dry-run", action="store_true", help="Estimate the next model step, and save nothing."
     )
     parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid step.")
+    _settings(parser, fixed)
+
+
+def _settings(parser: ArgumentParser, fixed: Collection[str] = FIXED) -> None:
     flags_from(Settings, parser.add_argument_group("settings, kept in the study"), fixed)

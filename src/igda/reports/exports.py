@@ -27,13 +27,16 @@ def predicted_graph(state: StudyState) -> tuple[DescribedGraph, Attributes]:
     return graph, attributes
 
 
-def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:
+def check(state: StudyState, path: Path) -> None:
     if is_sqlite(path):
         raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
     if not state.guessed_by and state.graph.unasked.any():
         raise IgdaError(
             "The first guess is not finished, so there is no graph yet. Run `igda ask`."
         )
+
+
+def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:
     graph, attributes = predicted_graph(state)
     removed = []
     if dag:
