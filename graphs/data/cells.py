@@ -1,0 +1,85 @@
+"""A file, a mapping or a data frame as columns of text, so that all three are read alike."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from igda.errors import IgdaError
+from igda.graphs.files.places import fault, quoted
+from igda.graphs.files.spreadsheet_text import unguarded
+from igda.graphs.files.tables import read_table
+from igda.graphs.variables import tidy_name
+
+
+class Frame(Protocol):
+    """A mapping of heading to values, or a pandas DataFrame."""
+
+    def items(self) -> Iterable[tuple[Any, Any]]: ...
+
+
+TableLike = str | os.PathLike[str] | Frame
+
+
+class TextColumn(NamedTuple):
+    heading: str
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Cells:
+    columns: list[TextColumn]
+    lines: Sequence[int]
+    """Each row's line in the file, or its number in a table that has no file."""
+    path: Path | None = None
+
+    def fault(self, cause: str, row: int | None = None) -> IgdaError:
+        line = None if row is None else self.lines[row]
+        if self.path:
+            return fault(self.path, line, cause)
+        return IgdaError(f"The data, row {line}: {cause}" if line else f"The data: {cause}")
+
+
+def read_cells(table: TableLike) -> Cells:
+    cells = _from_file(table) if isinstance(table, str | os.PathLike) else _from_frame(table)
+    if not cells.lines:
+        raise cells.fault("The table has no rows under its header.")
+    return cells
+
+
+def _from_file(given: str | os.PathLike[str]) -> Cells:
+    path = Path(given).expanduser()
+    header, rows = read_table(path)
+    rows = [row for row in rows if row.cells != header.cells]  # Joined files repeat their header.
+    columns = [
+        TextColumn(tidy_name(unguarded(heading)), cells)
+        for heading, *cells in zip(header.cells, *(row.cells for row in rows), strict=True)
+    ]
+    return Cells(columns, [row.line for row in rows], path)
+
+
+def _from_frame(frame: Frame) -> Cells:
+    if not hasattr(frame, "items"):
+        raise IgdaError(
+            "The data must be a file, a mapping of column name to values, or a pandas DataFrame."
+        )
+    columns = [_column(tidy_name(str(heading)), values) for heading, values in frame.items()]
+    length = len(columns[0].cells) if columns else 0
+    for heading, cells in columns:
+        if len(cells) != length:
+            raise IgdaError(
+                f"The data: {quoted(heading)} has {len(cells)} values, but "
+                f"{quoted(columns[0].heading)} has {length}. Use None for a missing value."
+            )
+    return Cells(columns, range(1, length + 1))
+
+
+def _column(heading: str, values: object) -> TextColumn:
+    if (
+        not isinstance(values, Iterable)
+        or isinstance(values, str | bytes | Mapping | Set)
+        or getattr(values, "ndim", 1) != 1
+    ):
+        raise IgdaError(f"The data: {quoted(heading)} must be a list with one value for each row.")
+    return TextColumn(heading, ["" if value is None else str(value).strip() for value in values])
