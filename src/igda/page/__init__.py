@@ -1,0 +1,1 @@
+"""A study in a browser: read-only views as JSON, and the front end that draws them."""

@@ -1,0 +1,51 @@
+// The three answers and a note, for a new result or a correction.
+
+import { button, h, isTyping } from "./dom.js";
+import { change } from "./session.js";
+import { selectEdge, set, state } from "./store.js";
+import { clearToasts, toast } from "./toast.js";
+import { arrow, capital } from "./words.js";
+
+const RESULT_OF_KEY = new Map([["p", "present"], ["a", "absent"], ["i", "inconclusive"]]);
+
+export const edgeLink = (edge) => button(arrow(edge), () => selectEdge(edge), { class: "link edge-name" });
+export const resultTag = (word) => h("span", { class: `tag ${word}` }, word);
+
+/** A list item that lights its edge in the graph while it is pointed at. */
+export function edgeCard(edge, attributes, ...content) {
+  const [point, leave] = [() => set({ pointed: edge }), () => set({ pointed: null })];
+  const events = { onpointerenter: point, onpointerleave: leave, onfocusin: point, onfocusout: leave };
+  return h("li", { "aria-label": arrow(edge), ...events, ...attributes }, content);
+}
+
+/** The form can undo only results that the page knew of when it was made. */
+export function answerForm({ source, target, round }, { note: oldNote = "", onanswer, canWithdraw } = {}) {
+  const seen = state.overview.results_told;
+  const note = h("input", { type: "text", placeholder: "Note (optional)", "aria-label": "Note", maxlength: 5000, value: oldNote });
+
+  async function send(name, body, done) {
+    if (form.disabled) return;
+    onanswer?.();
+    form.disabled = true;
+    clearToasts();
+    if (await change(name, { source, target, seen, ...body })) toast(`${arrow({ source, target })}: ${done}.`);
+    form.disabled = false;
+  }
+
+  const tell = (result) => send("tell", { result, round, note: note.value }, result);
+  const answers = [...RESULT_OF_KEY].map(([key, result]) =>
+    button(capital(result), () => tell(result), { class: result, "aria-keyshortcuts": key }),
+  );
+  const withdraw = canWithdraw && button("Withdraw this result", () => send("withdraw", {}, "withdrawn"), { class: "link" });
+  const form = h("fieldset", { class: "answer" }, note, h("div", { class: "row" }, answers), withdraw);
+
+  function onkeydown(event) {
+    if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (RESULT_OF_KEY.has(event.key)) tell(RESULT_OF_KEY.get(event.key));
+    else if (event.key === "n") note.focus();
+    else return;
+    event.preventDefault();
+  }
+
+  return { form, onkeydown };
+}

@@ -1,0 +1,60 @@
+// This round's open experiments, to answer by mouse or keyboard.
+
+import { answerForm, edgeCard, edgeLink } from "./answering.js";
+import { button, fill, h, isTyping, reconcile } from "./dom.js";
+import { canChange, change } from "./session.js";
+import { state, watch } from "./store.js";
+import { count, signed } from "./words.js";
+
+const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+const KEY_HELP = [["↑↓", "move"], ["P", "present"], ["A", "absent"], ["I", "inconclusive"], ["N", "note"]];
+
+function neighbourCard(card, step) {
+  const cards = [...card.parentElement.children].filter((other) => other === card || !other.querySelector(":disabled"));
+  return cards[cards.indexOf(card) + step];
+}
+
+function experimentCard(experiment) {
+  const onanswer = () => (neighbourCard(card, 1) ?? neighbourCard(card, -1) ?? card.parentElement).focus();
+  const answer = canChange() && answerForm({ ...experiment, round: state.overview.status.round }, { onanswer });
+
+  function onkeydown(event) {
+    if (isTyping(event) && ["Enter", "Escape"].includes(event.key)) card.focus();
+    else if (!isTyping(event) && event.key in KEY_MOVES) neighbourCard(card, KEY_MOVES[event.key])?.focus();
+    else return answer && answer.onkeydown(event);
+    event.preventDefault();
+  }
+
+  const confidence = h("span", { class: "confidence", title: "Confidence, from −100 to +100" }, signed(experiment.confidence));
+  const card = edgeCard(
+    experiment,
+    { class: "experiment", tabindex: 0, onkeydown },
+    h("div", { class: "row" }, edgeLink(experiment), confidence),
+    h("p", { class: "quiet" }, experiment.reason),
+    answer?.form,
+  );
+  return card;
+}
+
+function closeEarly({ round, open }) {
+  const question = `Close round ${round} with ${count(open, "experiment")} unanswered? They may be proposed again.`;
+  return button("Close the round early", () => confirm(question) && change("close", { round }), { class: "link" });
+}
+
+export function experiments() {
+  const heading = h("div", { class: "row spread" });
+  const list = h("ol", { class: "experiments", tabindex: -1 });
+  const footer = h("div", { class: "after" });
+  watch(["overview"], () => {
+    const { status, experiments: open, results } = state.overview;
+    const told = results.filter((result) => result.round === status.round).length;
+    const tally = open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
+    fill(heading, h("h2", {}, "Next experiments"), h("span", { class: "quiet" }, tally));
+    reconcile(list, open, ({ source, target }) => [status.round, source, target], experimentCard);
+    if (document.activeElement === list) list.firstElementChild?.focus();
+    const keys = h("p", { class: "keys quiet" }, KEY_HELP.map(([key, text]) => h("span", {}, h("kbd", {}, key), text)));
+    const none = status.due ? "The next ones come when the update is finished." : "No experiment is left.";
+    fill(footer, open.length ? canChange() && [keys, told > 0 && closeEarly(status)] : h("p", { class: "quiet" }, none));
+  });
+  return h("section", {}, heading, list, footer);
+}

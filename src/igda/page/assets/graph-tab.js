@@ -1,0 +1,42 @@
+// The graph, and beside it the experiments or whatever is selected.
+
+import { arrowHeads, diagram } from "./diagram.js";
+import { button, fill, h, isTyping } from "./dom.js";
+import { edgePanel } from "./edge-panel.js";
+import { experiments } from "./experiments.js";
+import { legend } from "./legend.js";
+import { matrix } from "./matrix.js";
+import { replay } from "./replay.js";
+import { results } from "./results.js";
+import { source } from "./session.js";
+import { set, state, watch } from "./store.js";
+import { toolbar } from "./toolbar.js";
+import { sheetControls } from "./transfers.js";
+import { variablePanel } from "./variable-panel.js";
+
+function sidebar() {
+  const work = h("aside", { "aria-label": "Experiments" }, experiments(), source.live && sheetControls(), results());
+  const inspector = h("aside", { "aria-label": "Selection", tabindex: -1 });
+  const back = () => set({ selection: null });
+  let panel = null;
+  watch(["selection"], () => {
+    const { selection } = state;
+    const hadFocus = [work, inspector].some((side) => side.contains(document.activeElement));
+    panel = selection && (selection.variable ? variablePanel(selection.variable) : edgePanel(selection));
+    fill(inspector, button("← Experiments", back, { class: "link back" }), panel?.element);
+    [work.hidden, inspector.hidden] = [Boolean(panel), !panel];
+    inspector.scrollTop = 0;
+    panel?.update();
+    set({ pointed: null });
+    if (hadFocus) (panel ? inspector : work.querySelector(".experiment"))?.focus();
+  });
+  watch(["overview", "past"], () => panel?.update());
+  watch(["overview"], () => set({ pointed: null }));
+  addEventListener("keydown", (event) => event.key === "Escape" && !isTyping(event) && back());
+  return [work, inspector];
+}
+
+export function graphTab() {
+  const stage = h("div", { class: "stage" }, toolbar(), diagram(), matrix(), legend(), replay());
+  return h("div", { class: "graph-tab" }, arrowHeads(), stage, sidebar());
+}

@@ -1,0 +1,35 @@
+// What the lines and marks on show mean.
+
+import { fill, h, svg } from "./dom.js";
+import { MATRIX_MARKS } from "./matrix.js";
+import { state, watch } from "./store.js";
+
+const key = (sample, text) => h("span", { class: "key" }, sample, text);
+
+function lineKey(kind, text) {
+  const paths = ["halo", "line"].map((part) => svg("path", { class: part, d: "M2 7H30" }));
+  return key(svg("svg", { width: 40, height: 14 }, svg("g", { class: `edge ${kind}` }, paths)), text);
+}
+
+function lineKeys() {
+  const ofTheRound = state.past
+    ? [lineKey("confirmed fresh", "just confirmed"), lineKey("refuted", "just refuted")]
+    : lineKey("proposed", "proposed experiment");
+  return [
+    lineKey("confirmed", "confirmed or required"),
+    lineKey("predicted", "predicted"),
+    ofTheRound,
+    state.threshold !== null && lineKey("possible", "only above the threshold"),
+  ];
+}
+
+function markKeys() {
+  const marks = Object.entries(MATRIX_MARKS).map(([kind, mark]) => key(h("b", { class: `mark ${kind}` }, mark), kind));
+  return [marks, key(["confidence −100", h("span", { class: "ramp" })], "+100")];
+}
+
+export function legend() {
+  const element = h("div", { class: "legend" });
+  watch(["view", "past", "threshold"], () => fill(element, state.view === "matrix" ? markKeys() : lineKeys()));
+  return element;
+}

@@ -1,0 +1,36 @@
+// What the page shows and what the user has chosen. Parts of the page watch the keys they draw.
+
+export const state = {
+  overview: null,
+  pulse: null,
+  offline: null,
+  tab: "graph",
+  view: "graph",
+  past: null, // the frame of an earlier round, while that is replayed
+  threshold: null, // null: the edges that the study predicts
+  query: "",
+  selection: null, // {variable} or {source, target}
+  centre: null, // the variable whose neighbours are shown
+  pointed: null, // an edge to emphasise, since its card is pointed at
+  filter: {},
+  call: null,
+};
+
+const watchers = [];
+
+export function set(patch) {
+  const changed = Object.keys(patch).filter((key) => state[key] !== patch[key]);
+  Object.assign(state, patch);
+  for (const { keys, update } of watchers) {
+    if (keys.some((key) => changed.includes(key))) update();
+  }
+}
+
+export function watch(keys, update) {
+  watchers.push({ keys, update });
+  update();
+}
+
+export const selectEdge = ({ source, target }) => set({ tab: "graph", selection: { source, target } });
+export const selectVariable = (variable) => set({ selection: { variable }, centre: variable });
+export const sameEdge = (one, other) => one?.source === other.source && one?.target === other.target;

@@ -1,0 +1,63 @@
+// Above the graph: the choice of view, the search and the threshold.
+
+import { button, fill, h, isTyping } from "./dom.js";
+import { foundNames, isInGraph, shownFrame, variableNames } from "./scene.js";
+import { selectVariable, set, state, watch } from "./store.js";
+import { capital, number, signed } from "./words.js";
+
+const VIEWS = ["graph", "neighbours", "matrix"];
+
+function viewSwitch() {
+  const choose = (view) => set({ view, centre: state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0] });
+  const buttons = VIEWS.map((view) => button(view === "graph" ? "Diagram" : capital(view), () => choose(view)));
+  watch(["view"], () => buttons.forEach((item, i) => item.setAttribute("aria-pressed", VIEWS[i] === state.view)));
+  return h("div", { class: "joined", role: "group", "aria-label": "View" }, buttons);
+}
+
+function searchBox() {
+  const input = h("input", {
+    type: "search",
+    placeholder: "Find a variable  /",
+    "aria-label": "Find a variable",
+    oninput: () => set({ query: input.value, selection: null }),
+    onkeydown: (event) => event.key === "Enter" && next(),
+  });
+  const tally = h("output", { class: "quiet" });
+
+  function next() {
+    const found = foundNames();
+    if (found.length) selectVariable(found[(found.indexOf(state.selection?.variable) + 1) % found.length]);
+  }
+
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || isTyping(event) || state.tab !== "graph") return;
+    event.preventDefault();
+    input.select();
+    input.focus();
+  });
+  watch(["query"], () => fill(tally, state.query.trim() && `${number(foundNames().length)} found`));
+  return h("div", { class: "row search" }, input, tally);
+}
+
+/** The lowest confidence among the edges that the study predicts. */
+function studyCut() {
+  const { standings, confidences } = shownFrame();
+  const cells = Object.keys(standings).filter((cell) => isInGraph(standings[cell]));
+  return cells.reduce((lowest, cell) => Math.min(lowest, confidences[cell]), 100);
+}
+
+function thresholdSlider() {
+  const oninput = () => set({ threshold: slider.valueAsNumber });
+  const slider = h("input", { type: "range", min: -100, max: 100, "aria-label": "Confidence threshold", oninput });
+  const value = h("output");
+  const reset = button("Reset", () => set({ threshold: null }), { title: "Show the edges that the study predicts" });
+  watch(["overview", "past", "threshold"], () => {
+    slider.value = state.threshold ?? studyCut();
+    fill(value, signed(slider.valueAsNumber));
+    reset.disabled = state.threshold === null;
+  });
+  const title = "From −100 (surely absent) to +100 (surely present). This changes the view, not the study.";
+  return h("div", { class: "row threshold", title }, h("span", { class: "quiet" }, "Confidence ≥"), value, slider, reset);
+}
+
+export const toolbar = () => h("div", { class: "toolbar row wrap" }, viewSwitch(), searchBox(), thresholdSlider());

@@ -1,0 +1,66 @@
+// Downloads, and the upload of a filled sheet.
+
+import { button, h } from "./dom.js";
+import { canChange, change, source } from "./session.js";
+import { state } from "./store.js";
+import { clearToasts, toast } from "./toast.js";
+import { count } from "./words.js";
+
+async function download(name) {
+  const { title, status } = state.overview;
+  const saveAs = `${title}-${name.replace(/^sheet/, `round${status.round}`)}`;
+  toast(`Preparing ${saveAs}…`);
+  try {
+    const href = URL.createObjectURL(await source.download(name));
+    h("a", { href, download: saveAs }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    toast(error.message, { problem: true });
+  }
+}
+
+export function downloadMenu() {
+  const { report, graphs } = state.overview.downloads;
+  const item = (label, name) => button(label, () => download(name));
+  const menu = h(
+    "div",
+    { id: "downloads", class: "menu", popover: true, onclick: () => menu.hidePopover() },
+    h("h3", {}, "To mail to a colleague"),
+    item("Report (one HTML file)", report),
+    h("h3", {}, "The predicted graph"),
+    h("div", { class: "pairs" }, Object.entries(graphs).map(([name, format]) => item(format, name))),
+  );
+  return [h("button", { type: "button", popovertarget: "downloads" }, "Export"), menu];
+}
+
+export function sheetControls() {
+  const replace = h("input", { type: "checkbox" });
+  const file = h("input", { type: "file", hidden: true, onchange: upload });
+  let seen;
+
+  function choose() {
+    seen = state.overview.results_told;
+    file.click();
+  }
+
+  async function upload() {
+    const [sheet] = file.files;
+    if (!sheet) return;
+    clearToasts();
+    const answer = await change("sheet", sheet, { name: sheet.name, replace: replace.checked, seen });
+    file.value = "";
+    replace.checked = false;
+    if (answer?.new != null) toast(`Recorded ${count(answer.new, "new result")} from ${sheet.name}.`);
+  }
+
+  const sheets = state.overview.downloads.sheets.map((name) =>
+    button(`Download ${name.slice(name.indexOf("."))}`, () => download(name)),
+  );
+  return h(
+    "section",
+    {},
+    h("h2", {}, "Sheet for the lab"),
+    h("div", { class: "row wrap" }, sheets, canChange() && button("Upload filled…", choose), file),
+    canChange() && h("label", { class: "row quiet" }, replace, "Let the upload replace earlier results"),
+  );
+}

@@ -1,0 +1,82 @@
+"""A study as a notebook shows it. There is no script, so it survives on GitHub and nbviewer."""
+
+import base64
+from collections.abc import Iterable
+from html import escape
+
+from igda.graphs.described import DescribedGraph
+from igda.page.placement import strongest_edges
+from igda.page.views import title
+from igda.record.journal import Journal
+from igda.record.state import StudyState
+from igda.reports import exports, status
+
+MOST_EDGES = 80
+_MOST_VARIABLES = 50
+_MOST_EXPERIMENTS = 10
+
+
+def html(journal: Journal) -> str:
+    state = journal.state()
+    report = status.of(state, journal.calls.usage())
+    parts = (
+        f"<p><strong>{escape(title(journal))}</strong>: {escape(_summary(report))}</p>",
+        _picture(state) if report.edges else "",
+        _experiments(state),
+    )
+    return f"<div>{''.join(parts)}</div>"
+
+
+def _summary(report: status.Status) -> str:
+    facts = [
+        f"round {report.round}",
+        f"{report.variables:,} variables",
+        f"edges in the graph: {report.edges:,}",
+        f"{report.present + report.absent:,} of {report.pairs:,} pairs tested",
+    ]
+    if report.expected:
+        f1 = report.expected.f1
+        facts.append(f"expected F1 {f1.mean:.2f} ({f1.low:.2f} to {f1.high:.2f})")
+    facts.append(f"judge: {report.judge}")
+    if report.due:
+        facts.append(f"unfinished: {report.due.replace('_', ' ')}, which ask() finishes")
+    return " · ".join(facts)
+
+
+def _picture(state: StudyState) -> str:
+    from igda.graphs.files.picture import render_svg
+
+    whole, attributes = exports.predicted_graph(state)
+    edges = strongest_edges(state.graph, MOST_EDGES)
+    variables = whole.variables
+    if len(variables) > _MOST_VARIABLES:
+        joined = {name for edge in edges for name in edge}
+        variables = [variable for variable in variables if variable.name in joined]
+    svg = base64.b64encode(render_svg(DescribedGraph(variables=variables, edges=edges), attributes))
+    image = (
+        f'<img alt="The predicted graph" style="max-width: 100%; background: white" '
+        f'src="data:image/svg+xml;base64,{svg.decode()}">'
+    )
+    if len(edges) == len(whole.edges):
+        return image
+    return (
+        f"{image}<p>These are the {len(edges)} most certain of {len(whole.edges):,} edges. "
+        "<code>igda serve</code> shows them all.</p>"
+    )
+
+
+def _experiments(state: StudyState) -> str:
+    if not (experiments := state.open_experiments()):
+        return ""
+    rows = [_row("th", ("Next experiment", "Confidence", "Reason"))]
+    for edge in experiments[:_MOST_EXPERIMENTS]:
+        confidence = "none" if edge.confidence is None else f"{edge.confidence:+.0f}"
+        rows.append(_row("td", (str(edge), confidence, edge.reason)))
+    more = len(experiments) - _MOST_EXPERIMENTS
+    rest = f"<p><code>ask()</code> gives {more:,} more.</p>" if more > 0 else ""
+    return f"<table>{''.join(rows)}</table>{rest}"
+
+
+def _row(tag: str, cells: Iterable[str]) -> str:
+    inner = "".join(f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in cells)
+    return f"<tr>{inner}</tr>"

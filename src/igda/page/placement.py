@@ -1,0 +1,35 @@
+"""Where the page draws each variable. One placement serves every round and threshold."""
+
+from typing import Any
+
+import numpy as np
+
+from igda.graphs.confidence import ConfidenceGraph
+from igda.graphs.files.layout import layered
+from igda.graphs.variables import Edge
+from igda.record.state import StudyState
+
+_MOST_EDGES_ROUTED = 400
+_EDGES_A_VARIABLE = 3
+
+
+def strongest_edges(graph: ConfidenceGraph, count: int) -> list[Edge]:
+    """The predicted edges that are most certain, in the graph's order."""
+    edges = graph.edges(graph.predicted)
+    ranking = np.argsort(-graph.signed[graph.predicted], kind="stable")
+    return [edges[position] for position in sorted(ranking[:count])]
+
+
+def placement(state: StudyState) -> dict[str, Any]:
+    """Edges that are not routed here are drawn straight."""
+    graph = state.graph
+    count = min(_MOST_EDGES_ROUTED, _EDGES_A_VARIABLE * len(graph.names))
+    proposed = [Edge(*proposal[:2]) for proposal in state.proposals or []]
+    layout = layered(graph.names, [*strongest_edges(graph, count), *proposed[:count]])
+    return {
+        "positions": list(layout.positions.values()),
+        "routes": [
+            {**edge._asdict(), "points": np.round(points, 2).tolist()}
+            for edge, points in layout.routes.items()
+        ],
+    }

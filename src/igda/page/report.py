@@ -1,0 +1,106 @@
+"""A study as one read-only HTML file, small enough to mail."""
+
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from igda.errors import IgdaError
+from igda.graphs.files.saving import save
+from igda.graphs.variables import Edge
+from igda.page import document
+from igda.page.frames import frame, kept_rounds
+from igda.page.traces import in_full
+from igda.page.views import Views, title
+from igda.record.calls import STATUSES, Call, CallFilter
+from igda.record.database import is_sqlite
+from igda.record.journal import Journal
+from igda.record.state import StudyState
+from igda.reports import history
+
+MOST_CALLS = 5_000
+MOST_FAULTY_CALLS = 200
+"""Of each status. These come first, so that a cut-down report still shows what went wrong."""
+BYTES_FOR_CALLS = 3_000_000
+BYTES_FOR_HISTORIES = 1_500_000
+SECONDS_FOR_HISTORIES = 15
+"""Each edge's history replays the whole study."""
+
+
+def write(journal: Journal, path: Path) -> None:
+    if is_sqlite(path):
+        raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
+    save(path, render(journal).encode(errors="replace"))
+
+
+def render(journal: Journal) -> str:
+    # A copy stands still while other processes go on with the study.
+    views = Views(Journal(journal.database.copy_in_memory()))
+    state = views.journal.state()
+    wanted = kept_rounds(state)
+    frames = [
+        frame(past, round_ended=True)
+        for past in history.round_ends(views.journal)
+        if past.rounds_done in wanted
+    ]
+    overview = views.overview() | {
+        "title": title(journal),
+        "rounds": [kept["round"] for kept in frames],
+        "written": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    data = {
+        "overview": overview,
+        "frames": frames,
+        "progress": views.progress(),
+        "steps": views.traces.steps(),
+        "calls": sorted(_within(BYTES_FOR_CALLS, _calls(views.journal)), key=lambda c: c["id"]),
+        "edges": _within(BYTES_FOR_HISTORIES, _histories(views, state)),
+    }
+    views.journal.database.close()
+    return document.report_page(title(journal), data)
+
+
+def _calls(journal: Journal) -> Iterator[dict[str, Any]]:
+    def by_urgency() -> Iterator[Call]:
+        faulty = {
+            call.id: call
+            for status in STATUSES
+            if status != "ok"
+            for call in islice(
+                journal.calls.find(CallFilter.model_validate({"status": status})), MOST_FAULTY_CALLS
+            )
+        }
+        yield from faulty.values()
+        yield from (call for call in journal.calls.find(CallFilter()) if call.id not in faulty)
+
+    return map(in_full, islice(by_urgency(), MOST_CALLS))
+
+
+def _histories(views: Views, state: StudyState) -> Iterator[dict[str, Any]]:
+    """The edges that a reader is likeliest to click come first."""
+    graph = state.graph
+    edges = [
+        *(Edge(*experiment) for experiment in state.open_experiments()),
+        *graph.edges(graph.predicted & graph.tested),
+        *graph.edges(graph.predicted),
+        *(result.edge for result in graph.results),
+        *graph.edges(graph.unsettled),
+    ]
+    deadline = time.monotonic() + SECONDS_FOR_HISTORIES
+    for edge in dict.fromkeys(edges):
+        if time.monotonic() > deadline:
+            return
+        yield views.edge(*edge)
+
+
+def _within(size: int, items: Iterator[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As many items as fit when packed. They pack better together, so they go in batches."""
+    kept: list[dict[str, Any]] = []
+    while batch := list(islice(items, 20)):
+        size -= len(document.packed(batch))
+        if size < 0:
+            break
+        kept += batch
+    return kept

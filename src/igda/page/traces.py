@@ -1,0 +1,63 @@
+"""Model calls for the trace view: counted by step, listed in brief, and shown in full."""
+
+import threading
+from collections import Counter, defaultdict
+from itertools import islice
+from typing import Any
+
+from igda.errors import IgdaError
+from igda.record.calls import Call, CallFilter
+from igda.record.journal import Journal
+
+PAGE = 100
+_GIST_LENGTH = 160
+
+
+def brief(call: Call) -> dict[str, Any]:
+    gist = call.error or (call.replies[0].text if call.replies else "")
+    row = call.model_dump(exclude={"prompt", "replies", "parameters", "error"})
+    return row | {"gist": " ".join(gist[: 2 * _GIST_LENGTH].split())[:_GIST_LENGTH]}
+
+
+def in_full(call: Call) -> dict[str, Any]:
+    return call.model_dump() | brief(call)
+
+
+class Traces:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._counting = threading.Lock()
+        self._counted = 0
+        self._totals: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+        self._statuses: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+
+    def last_id(self) -> int:
+        return int(self._journal.database.rows("SELECT ifnull(max(id), 0) FROM calls")[0][0])
+
+    def steps(self) -> list[dict[str, Any]]:
+        """Totals by round and node. Calls are only ever appended, so each is counted once."""
+        query = """SELECT round, node, status, count(*), sum(input_tokens), sum(output_tokens),
+            sum(seconds) FROM calls WHERE id > ? AND id <= ?
+            GROUP BY +round, node, status ORDER BY min(id)"""
+        with self._counting:
+            last = self.last_id()
+            rows = self._journal.database.rows(query, self._counted, last)
+            for round_, node, status, calls, read, written, seconds in rows:
+                self._statuses[round_, node][status] += calls
+                self._totals[round_, node].update(
+                    calls=calls, input_tokens=read, output_tokens=written, seconds=seconds
+                )
+            self._counted = last
+            return [
+                {"round": step[0], "node": step[1], "statuses": dict(self._statuses[step]), **total}
+                for step, total in self._totals.items()
+            ]
+
+    def page(self, wanted: CallFilter, after: int) -> dict[str, Any]:
+        calls = list(islice(self._journal.calls.find(wanted, after), PAGE + 1))
+        return {"calls": [brief(call) for call in calls[:PAGE]], "more": len(calls) > PAGE}
+
+    def call(self, id_: int) -> dict[str, Any]:
+        for call in self._journal.calls.find(CallFilter(id=id_)):
+            return in_full(call)
+        raise IgdaError(f"There is no call {id_}.")

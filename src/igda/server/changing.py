@@ -1,0 +1,100 @@
+"""The POST routes. Each hands one call on `Study` to the worker."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pydantic import BaseModel, Field
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from igda.errors import IgdaError, validating
+from igda.graphs.outcomes import Answer, as_outcome
+from igda.graphs.variables import Edge
+from igda.observer import Estimate
+from igda.server import transfers
+from igda.server.worker import Worker
+
+Body = TypeVar("Body", bound=BaseModel)
+
+MOST_BYTES = 20_000_000
+
+
+class _Withdraw(BaseModel):
+    source: str
+    target: str
+    seen: int
+    """How many results the tab knew of. It can undo none that came later."""
+
+
+class _Tell(_Withdraw):
+    result: str
+    note: str = Field("", max_length=5_000)
+    round: int | None = None
+
+
+class _Close(BaseModel):
+    round: int
+
+
+class _Advance(BaseModel):
+    approved: Estimate | None = None
+
+
+class _Sheet(BaseModel):
+    name: str
+    replace: bool = False
+    seen: int
+
+
+def routes(worker: Worker) -> list[Route]:
+    async def tell(body: _Tell) -> object:
+        edge = Edge(body.source, body.target)
+        answer = Answer(edge, as_outcome(body.result), body.note.strip(), body.round)
+        return await worker.change(lambda study: study.tell([answer], replace=True, seen=body.seen))
+
+    async def withdraw(body: _Withdraw) -> object:
+        edge = Edge(body.source, body.target)
+        return await worker.change(lambda study: study.withdraw(*edge, seen=body.seen))
+
+    async def close(body: _Close) -> object:
+        return await worker.change(lambda study: study.close_round(body.round))
+
+    async def sheet(request: Request) -> Response:
+        with validating("The request"):
+            query = _Sheet.model_validate(dict(request.query_params))
+        content = await _content(request)
+        new = await worker.change(
+            lambda study: study.tell(
+                transfers.uploaded_answers(query.name, content, study.variables),
+                replace=query.replace,
+                seen=query.seen,
+            )
+        )
+        return JSONResponse({"new": new})
+
+    return [
+        _action("tell", _Tell, tell),
+        _action("withdraw", _Withdraw, withdraw),
+        _action("close", _Close, close),
+        _action("advance", _Advance, lambda body: worker.advance(body.approved)),
+        Route("/api/sheet", sheet, methods=["POST"]),
+    ]
+
+
+def _action(name: str, kind: type[Body], act: Callable[[Body], Awaitable[object]]) -> Route:
+    async def respond(request: Request) -> Response:
+        with validating("The request"):
+            body = kind.model_validate_json(await _content(request))
+        return JSONResponse({"new": await act(body)})
+
+    return Route(f"/api/{name}", respond, methods=["POST"])
+
+
+async def _content(request: Request) -> bytes:
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > MOST_BYTES:
+            raise IgdaError(f"That is over {MOST_BYTES / 1e6:.0f} MB, too large for a sheet.")
+    return bytes(content)
