@@ -1,7 +1,7 @@
 """The `calibrated` method's belief: what each edge's chance is, and what is worth testing."""
 
 from igda.graphs.belief.forecast import Interval, Outlook, outlook
-from igda.graphs.belief.model import Fit, fit, probabilities
+from igda.graphs.belief.model import Fit, fit, probabilities, probability
 from igda.graphs.belief.prediction import best_prediction
 from igda.graphs.belief.selection import gains
 
@@ -14,4 +14,5 @@ __all__ = [
     "gains",
     "outlook",
     "probabilities",
+    "probability",
 ]

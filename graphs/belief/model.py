@@ -3,19 +3,39 @@
 import numpy as np
 from pydantic import BaseModel
 
-from igda.graphs.arrays import Floats
+from igda.graphs.arrays import Floats, Ints
+from igda.graphs.belief.answers import read_answers, traits
 from igda.graphs.belief.features import features
-from igda.graphs.belief.regression import Observations, Prior, regress, split
-from igda.graphs.belief.results import open_pairs, result_log_odds, sigmoid, with_results
-from igda.graphs.belief.stances import STANCES, Stance
+from igda.graphs.belief.regression import Observations, Posterior, Prior, regress, split
+from igda.graphs.belief.results import (
+    decided,
+    evidence_among,
+    result_log_odds,
+    sigmoid,
+    with_results,
+)
+from igda.graphs.belief.stances import STANCES, Stance, first_shares
 from igda.graphs.evidence import Evidence
+
+DECIMALS = 4
+"""A study stores one fit a round."""
 
 
 class StanceFit(BaseModel):
     share: float
+    """The probability that this stance is the right one."""
     weights: dict[str, float]
+    loadings: dict[str, list[float]]
+    """How unsure the weights are: each one's row of a square root of their covariance."""
     source_effects: list[float]
     target_effects: list[float]
+
+    def log_odds(self, known: dict[str, Floats], among: Ints) -> Floats:
+        sources, targets = np.array(self.source_effects), np.array(self.target_effects)
+        log_odds: Floats = np.add.outer(sources[among], targets[among])
+        for name, weight in self.weights.items():
+            log_odds += weight * known[name]
+        return log_odds
 
 
 class Fit(BaseModel):
@@ -23,45 +43,61 @@ class Fit(BaseModel):
 
 
 def fit(evidence: Evidence) -> Fit:
-    known = features(evidence)
+    """What the results teach about the judge, each variable and the graph's shape."""
     size = len(evidence.variables)
-    tested = (evidence.present != evidence.absent) & open_pairs(evidence)
+    tested = decided(evidence)
+    known = {name: values[tested] for name, values in features(evidence, np.arange(size)).items()}
     sources, targets = np.nonzero(tested)
-    seen = Observations(
-        size,
-        np.array([feature[tested] for feature in known.values()]),
-        sources,
-        targets,
-        ~evidence.cited[tested],
-        result_log_odds(evidence)[tested],
+    teaches_target, moved = ~evidence.cited[tested], result_log_odds(evidence, tested)
+    posteriors = []
+    for stance in STANCES.values():
+        used = np.array([known[name] for name in stance.weights])
+        seen = Observations(size, used, sources, targets, teaches_target, moved)
+        posteriors.append(regress(seen, _prior(stance, size)))
+    support = np.array([posterior.support for posterior in posteriors])
+    shares = first_shares(traits(read_answers(evidence.judged))) * np.exp(support - support.max())
+    return Fit(
+        stances={
+            name: _stored(STANCES[name], posterior, share, size)
+            for name, posterior, share in zip(
+                STANCES, posteriors, shares / shares.sum(), strict=True
+            )
+        }
     )
-    fitted = [regress(seen, _prior(stance, list(known), size)) for stance in STANCES.values()]
-    support = np.array([each for _, each in fitted])
-    shares = np.exp(support - support.max())
-    stances = {}
-    for name, (coefficients, _), share in zip(STANCES, fitted, shares / shares.sum(), strict=True):
-        shared, source, target = split(coefficients.round(5), size)
-        stances[name] = StanceFit(
-            share=share,
-            weights=dict(zip(known, shared.tolist(), strict=True)),
-            source_effects=source.tolist(),
-            target_effects=target.tolist(),
-        )
-    return Fit(stances=stances)
 
 
 def probabilities(fit: Fit, evidence: Evidence) -> Floats:
-    known = features(evidence)
-    p = np.zeros(evidence.judged.shape)
+    """The chance of every edge. The evidence may hold results that came after the fit."""
+    return _probabilities_among(fit, evidence, np.arange(len(evidence.variables)))
+
+
+def probability(fit: Fit, evidence: Evidence, source: int, target: int) -> float:
+    """One entry of `probabilities`, at a fraction of the cost."""
+    return float(_probabilities_among(fit, evidence, np.array([source, target]))[0, 1])
+
+
+def _probabilities_among(fit: Fit, evidence: Evidence, among: Ints) -> Floats:
+    known = features(evidence, among)
+    p = np.zeros((len(among), len(among)))
     for stance in fit.stances.values():
-        log_odds = np.add.outer(stance.source_effects, stance.target_effects)
-        for name, weight in stance.weights.items():
-            log_odds += weight * known[name]
-        p += stance.share * sigmoid(log_odds)
-    return with_results(np.clip(p, 1e-9, 1 - 1e-9), evidence)
+        p += stance.share * sigmoid(stance.log_odds(known, among))
+    # Rounding keeps like pairs exactly tied, so that their place in the list cannot part them.
+    return with_results(p.round(12), evidence_among(evidence, among))
 
 
-def _prior(stance: Stance, names: list[str], size: int) -> Prior:
-    weights = [stance.weights.get(name, (0, 1e-3)) for name in names]
-    mean, spread = np.array(weights + [(0, stance.effect_spread)] * 2 * size).T
+def _prior(stance: Stance, size: int) -> Prior:
+    effects = [(0.0, stance.source_spread)] * size + [(0.0, stance.target_spread)] * size
+    mean, spread = np.array([*stance.weights.values(), *effects]).T
     return Prior(mean, spread)
+
+
+def _stored(stance: Stance, posterior: Posterior, share: float, size: int) -> StanceFit:
+    weights, sources, targets = split(posterior.mode.round(DECIMALS), size)
+    root = np.linalg.cholesky(posterior.shared_covariance).round(DECIMALS)
+    return StanceFit(
+        share=share,
+        weights=dict(zip(stance.weights, weights.tolist(), strict=True)),
+        loadings=dict(zip(stance.weights, root.tolist(), strict=True)),
+        source_effects=sources.tolist(),
+        target_effects=targets.tolist(),
+    )

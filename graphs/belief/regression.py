@@ -1,9 +1,11 @@
-"""Bayesian logistic regression with an effect for each source and each target (Laplace).
+"""Bayesian logistic regression with an effect for each source and each target.
 
-Coefficients are one vector: the shared weights, then the source effects, then the target effects.
+The posterior is taken as normal around its mode (Laplace). Coefficients are one vector: the shared
+weights, then the source effects, then the target effects.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +13,13 @@ from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.belief.results import sigmoid
 
 MAX_STEPS = 50
-TOLERANCE = 1e-3
-"""Newton's method stops once a step promises less log-probability than this."""
+TOLERANCE = 0.01
+"""Newton's method stops after a step that promised less log-probability than this."""
 
 
 @dataclass(frozen=True)
 class Observations:
-    """The tested pairs, one column of `features` each."""
+    """The tested pairs, in order of source, with one column of `features` each."""
 
     size: int
     features: Floats
@@ -31,87 +33,98 @@ class Observations:
         effects = source[self.sources] + target[self.targets] * self.teaches_target
         return shared @ self.features + effects
 
-    def by_source(self, values: Floats) -> Floats:
-        return np.bincount(self.sources, values, self.size).astype(float)
+    def by_source(self, rows: Floats) -> Floats:
+        starts = np.searchsorted(self.sources, np.arange(self.size + 1))
+        tested = np.diff(starts) > 0
+        sums = np.zeros((len(rows), self.size))
+        sums[:, tested] = np.add.reduceat(rows, starts[:-1][tested], axis=1)
+        return sums
 
-    def by_target(self, values: Floats) -> Floats:
-        return np.bincount(self.targets, values * self.teaches_target, self.size).astype(float)
+    def by_target(self, rows: Floats) -> Floats:
+        bins = np.where(self.teaches_target, self.targets, self.size)
+        return np.array([np.bincount(bins, row, self.size + 1)[:-1] for row in rows], dtype=float)
 
 
-@dataclass(frozen=True)
-class Prior:
+class Prior(NamedTuple):
     mean: Floats
     spread: Floats
+
+
+class Posterior(NamedTuple):
+    mode: Floats
+    shared_covariance: Floats
+    support: float
+    """The log marginal likelihood, up to a constant that depends on the results alone."""
 
 
 def split(coefficients: Floats, size: int) -> tuple[Floats, Floats, Floats]:
     return coefficients[: -2 * size], coefficients[-2 * size : -size], coefficients[-size:]
 
 
-class Curvature:
-    """The posterior's precision, with the target effects, a diagonal block, eliminated."""
-
-    def __init__(self, seen: Observations, prior: Prior, coefficients: Floats) -> None:
-        log_odds = seen.log_odds(coefficients)
+def regress(seen: Observations, prior: Prior) -> Posterior:
+    mode = prior.mean
+    log_odds = seen.log_odds(mode)
+    height = _log_posterior(seen, prior, mode, log_odds)
+    for _ in range(MAX_STEPS):
         before, after = sigmoid(log_odds), sigmoid(log_odds + seen.result_log_odds)
+        gradient = _gradient(seen, after - before) - (mode - prior.mean) / prior.spread**2
         # A doubtful result can bend the likelihood the wrong way; it then adds no certainty.
-        weight = np.maximum(before * (1 - before) - after * (1 - after), 0)
-        weighted = seen.features * weight
-        precision = prior.spread**-2
-        by_source = np.array([seen.by_source(row) for row in weighted])
+        certainty = np.maximum(before * (1 - before) - after * (1 - after), 0)
+        precision = _Precision(seen, prior, certainty)
+        step = precision.solve(gradient)
+        promised = step @ gradient / 2
+        while True:
+            log_odds = seen.log_odds(mode + step)
+            reached = _log_posterior(seen, prior, mode + step, log_odds)
+            if not reached < height:
+                break
+            step /= 2
+        mode, height = mode + step, reached
+        if promised < TOLERANCE:
+            break
+    support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
+    return Posterior(mode, precision.covariance(len(seen.features)), float(support))
+
+
+def _log_posterior(seen: Observations, prior: Prior, at: Floats, log_odds: Floats) -> float:
+    likelihood = _softplus(log_odds + seen.result_log_odds) - _softplus(log_odds)
+    return float(likelihood.sum() - (((at - prior.mean) / prior.spread) ** 2).sum() / 2)
+
+
+def _softplus(values: Floats) -> Floats:
+    # The same as np.logaddexp(0, values), which is several times slower.
+    return np.asarray(np.maximum(values, 0) + np.log(1 + np.exp(-np.abs(values))))
+
+
+def _gradient(seen: Observations, surprise: Floats) -> Floats:
+    row = surprise[None]
+    return np.concatenate([seen.features @ surprise, *seen.by_source(row), *seen.by_target(row)])
+
+
+class _Precision:
+    """The posterior's precision. The target effects are a diagonal block, and are eliminated."""
+
+    def __init__(self, seen: Observations, prior: Prior, certainty: Floats) -> None:
+        weighted = seen.features * certainty
+        by_source = seen.by_source(weighted)
         by_pair = np.zeros((seen.size, seen.size))
-        by_pair[seen.sources, seen.targets] = weight * seen.teaches_target
-        rest = np.diag(precision[: -seen.size]) + np.block(
-            [
-                [weighted @ seen.features.T, by_source],
-                [by_source.T, np.diag(seen.by_source(weight))],
-            ]
-        )
-        self.target = precision[-seen.size :] + seen.by_target(weight)
-        self.coupling = np.vstack([[seen.by_target(row) for row in weighted], by_pair])
-        scaled = self.coupling / np.sqrt(self.target)
+        by_pair[seen.sources, seen.targets] = certainty * seen.teaches_target
+        sources = np.diag(seen.by_source(certainty[None])[0])
+        rest = np.block([[weighted @ seen.features.T, by_source], [by_source.T, sources]])
+        rest[np.diag_indices_from(rest)] += prior.spread[: -seen.size] ** -2
+        self.targets = by_pair.sum(axis=0) + prior.spread[-seen.size :] ** -2
+        self.coupling = np.vstack([seen.by_target(weighted), by_pair])
+        scaled = self.coupling / np.sqrt(self.targets)
         self.rest = rest - scaled @ scaled.T
 
     def solve(self, vector: Floats) -> Floats:
-        rest, target = vector[: len(self.rest)], vector[len(self.rest) :]
-        rest = np.linalg.solve(self.rest, rest - self.coupling @ (target / self.target))
-        return np.concatenate([rest, (target - rest @ self.coupling) / self.target])
+        rest, targets = vector[: len(self.rest)], vector[len(self.rest) :]
+        rest = np.linalg.solve(self.rest, rest - self.coupling @ (targets / self.targets))
+        return np.concatenate([rest, (targets - rest @ self.coupling) / self.targets])
 
     def log_determinant(self) -> float:
-        return float(np.linalg.slogdet(self.rest)[1] + np.log(self.target).sum())
+        return float(np.linalg.slogdet(self.rest)[1] + np.log(self.targets).sum())
 
-    def deviations(self, count: int, rng: np.random.Generator) -> Floats:
-        """Draws from the posterior, less its mode; one a row."""
-        root = np.linalg.cholesky(self.rest)
-        rest = np.linalg.solve(root.T, rng.standard_normal((len(root), count))).T
-        noise = rng.standard_normal((count, len(self.target))) * np.sqrt(self.target)
-        return np.hstack([rest, (noise - rest @ self.coupling) / self.target])
-
-
-def regress(seen: Observations, prior: Prior) -> tuple[Floats, float]:
-    """The likeliest coefficients, and the log marginal likelihood up to a constant."""
-    coefficients = prior.mean
-    height = _log_posterior(seen, prior, coefficients)
-    for _ in range(MAX_STEPS):
-        curvature = Curvature(seen, prior, coefficients)
-        gradient = _gradient(seen, prior, coefficients)
-        step = curvature.solve(gradient)
-        if step @ gradient < TOLERANCE:
-            break
-        while (reached := _log_posterior(seen, prior, coefficients + step)) < height:
-            step /= 2
-        coefficients, height = coefficients + step, reached
-    return coefficients, height - curvature.log_determinant() / 2 - np.log(prior.spread).sum()
-
-
-def _log_posterior(seen: Observations, prior: Prior, coefficients: Floats) -> float:
-    log_odds = seen.log_odds(coefficients)
-    likelihood = np.logaddexp(0, log_odds + seen.result_log_odds) - np.logaddexp(0, log_odds)
-    return float(likelihood.sum() - (((coefficients - prior.mean) / prior.spread) ** 2).sum() / 2)
-
-
-def _gradient(seen: Observations, prior: Prior, coefficients: Floats) -> Floats:
-    log_odds = seen.log_odds(coefficients)
-    surprise = sigmoid(log_odds + seen.result_log_odds) - sigmoid(log_odds)
-    pull = [seen.features @ surprise, seen.by_source(surprise), seen.by_target(surprise)]
-    return np.concatenate(pull) - (coefficients - prior.mean) / prior.spread**2
+    def covariance(self, count: int) -> Floats:
+        """Of the first `count` coefficients."""
+        return np.asarray(np.linalg.solve(self.rest, np.eye(len(self.rest), count))[:count])
