@@ -14,7 +14,7 @@ from igda.graphs.evidence import Evidence
 
 BELIEFS = 100
 GRAPHS_PER_BELIEF = 4
-MISFIT = 0.7
+MISFIT = 0.8
 """The spread of a shift in all log-odds, for what the model leaves out."""
 
 

@@ -37,11 +37,12 @@ STANCES = {
     # Its probabilities are about right, if a little timid.
     "trusting": Stance(
         weights={
+            **_ANY_JUDGE,
             "constant": (0.34, 0.48),
             "size": (-0.5, 0.2),
             "judge": (1.44, 0.14),
             "standard": (0.03, 0.15),
-            **_ANY_JUDGE,
+            "named_alike": (0.0, 0.2),  # Such a judge has already read the names.
         },
         source_spread=0.42,
         target_spread=0.32,
@@ -50,6 +51,7 @@ STANCES = {
     # It says yes too often, above all for some targets and for indirect effects.
     "overconfident": Stance(
         weights={
+            **_ANY_JUDGE,
             "constant": (-2.99, 0.88),
             "size": (-1.27, 0.2),
             "judge": (0.6, 0.15),
@@ -59,7 +61,6 @@ STANCES = {
             "standard_of_peer_sources": (0.36, 0.16),
             "judged_path_back": (-0.21, 0.19),
             "judged_alike": (0.47, 0.21),
-            **_ANY_JUDGE,
         },
         source_spread=0.76,
         target_spread=0.34,
@@ -68,6 +69,7 @@ STANCES = {
     # It knows which variables go together, but not which way, or whether directly.
     "associative": Stance(
         weights={
+            **_ANY_JUDGE,
             "constant": (-2.67, 0.78),
             "size": (-1.56, 0.2),
             "standard": (0.12, 0.23),
@@ -76,7 +78,6 @@ STANCES = {
             "standard_of_peer_sources": (-0.27, 0.17),
             "judged_path_back": (-0.34, 0.2),
             "judged_alike": (0.39, 0.15),
-            **_ANY_JUDGE,
         },
         source_spread=0.62,
         target_spread=0.34,
@@ -85,11 +86,11 @@ STANCES = {
     # It knows little.
     "sceptical": Stance(
         weights={
+            **_ANY_JUDGE,
             "constant": (-2.64, 0.64),
             "size": (-1.41, 0.2),
             "standard": (0.2, 0.19),
             "standard_reverse": (0.04, 0.18),
-            **_ANY_JUDGE,
         },
         source_spread=0.71,
         target_spread=0.36,
