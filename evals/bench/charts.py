@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import cycle
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from igda.evals.bench import curves
 from igda.evals.bench.curves import Curve, Measure
-from igda.evals.bench.runs import GOOD_F1, Contender, Run, by_contender, by_graph
+from igda.evals.bench.runs import GOOD_F1, HIDDEN, Contender, Run, by_contender, by_graph
 
 COLUMNS = 4
 
@@ -24,27 +26,26 @@ _STYLES = {
     "random": ("#777777", (0, (1, 1.2))),
     "git": ("#cc79a7", (0, (5, 1.5, 1, 1.5))),
 }
-_SPARE_COLOURS = ("#e69f00", "#000000", "#56b4e9", "#7b3294", "#8c510a", "#b2182b", "#4d9221")
+_SPARE_COLOURS = ("#7b3294", "#e69f00", "#000000", "#56b4e9", "#8c510a", "#b2182b", "#4d9221")
 _SPARE_DASHES = ("solid", (0, (3, 1)), (0, (6, 2)))
 _SHARE_TESTED = "Pairs tested"
 _FEWEST_IN_A_BIN = 10
-_GAINS: dict[str, tuple[Measure, str, Any]] = {
-    "mended by experiments": (lambda p: p.mended_by_experiments, "#009e73", "solid"),
-    "mended by updates": (lambda p: p.mended_by_updates, "#0072b2", "solid"),
-    "net gain": (lambda p: p.net_gain, "#000000", (0, (3, 1.5))),
-    "all changed": (lambda p: p.changed, "#999999", (0, (1, 1.2))),
-}
+_GAINS = ("mended_by_experiments", "mended_by_updates", "broken_by_updates", "net_gain", "changed")
 
 
 def by_share(
-    figure: FigureBase, runs: Sequence[Run], measure: Measure = curves.f1, label: str = "F1"
+    figure: FigureBase,
+    runs: Sequence[Run],
+    measure: Measure = curves.f1,
+    label: str = "F1",
+    limits: tuple[float, float | None] = (0, 1.03),
 ) -> None:
     styles = _styles(runs)
     for axes, group in _panels(figure, runs, label):
         for contender, seeds in by_contender(group).items():
             _draw(axes, curves.curve(seeds, measure), label=str(contender), **styles[contender])
+        axes.set_ylim(*limits)
         if measure is curves.f1:
-            axes.set_ylim(0, 1.03)
             axes.axhline(GOOD_F1, color="#bbbbbb", linewidth=0.6, zorder=0)
 
 
@@ -52,9 +53,18 @@ def gains(figure: FigureBase, runs: Sequence[Run]) -> None:
     """For the runs of one contender."""
     for axes, seeds in _panels(figure, runs, "Pairs in the round"):
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        for label, (measure, colour, dashes) in _GAINS.items():
-            after_the_start = Curve(*(values[1:] for values in curves.curve(seeds, measure)))
-            _draw(axes, after_the_start, label=label, color=colour, linestyle=dashes)
+        edges = curves.curve(seeds).shares
+        middles = (edges[1:] + edges[:-1]) / 2
+        by_experiments, by_updates, broken, net, changed = (
+            curves.curve(seeds, attrgetter(field)).means[1:] for field in _GAINS
+        )
+        bars = partial(axes.bar, middles, width=np.diff(edges) * 0.85)
+        bars(by_experiments, color="#8fd3bf", label="mended by experiments")
+        bars(by_updates, bottom=by_experiments, color="#0072b2", label="mended by updates")
+        bars(-broken, color="#d55e00", label="broken by updates")
+        axes.plot(middles, net, ".-", color="black", linewidth=0.8, markersize=4, label="net gain")
+        axes.plot(middles, changed, "_", color="#555555", label="all changed")
+        axes.use_sticky_edges = False
 
 
 def ranks(figure: FigureBase, runs: Sequence[Run]) -> None:
@@ -106,7 +116,10 @@ def _draw(axes: Axes, curve: Curve, **style: Any) -> None:
 
 def _styles(runs: Sequence[Run]) -> dict[Contender, dict[str, Any]]:
     spare = zip(cycle(_SPARE_COLOURS), cycle(_SPARE_DASHES))
-    chosen = {
-        contender: _STYLES.get(str(contender)) or next(spare) for contender in by_contender(runs)
-    }
-    return {key: {"color": colour, "linestyle": dashes} for key, (colour, dashes) in chosen.items()}
+    styles = {}
+    for contender in by_contender(runs):
+        colour, dashes = _STYLES.get(str(contender)) or next(spare)
+        if contender.condition == HIDDEN and contender.method in _STYLES:
+            colour, dashes = _STYLES[contender.method][0], (0, (2, 2))
+        styles[contender] = {"color": colour, "linestyle": dashes}
+    return styles

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import matplotlib
@@ -24,6 +25,7 @@ from igda.evals.bench.runs import (
     by_graph,
 )
 
+Chart = Callable[[FigureBase, Sequence[Run]], None]
 Choice = Callable[[Sequence[Run]], list[Run]]
 
 _ABLATIONS = ("model-selects", "global-update")
@@ -92,13 +94,13 @@ class Kind:
     title: str
     choose: Choice
     needs: str = "other --methods"
-    chart: Callable[[FigureBase, Sequence[Run]], None] = charts.by_share
+    chart: Chart = charts.by_share
     panels: bool = True
     """One for each graph."""
 
 
-def _measure(name: str, title: str, label: str, measure: curves.Measure) -> Kind:
-    return Kind(name, title, _main, chart=partial(charts.by_share, measure=measure, label=label))
+def _lines(measure: curves.Measure, label: str, **more: Any) -> Chart:
+    return partial(charts.by_share, measure=measure, label=label, **more)
 
 
 KINDS = (
@@ -127,10 +129,21 @@ KINDS = (
     Kind("ranks", "Mean rank of all methods", _rivals(_main), chart=charts.ranks, panels=False),
     Kind("gains", "Sources of gain for calibrated", _plain("calibrated"), chart=charts.gains),
     Kind("names-hidden", "With names shown and hidden", _memorisation, "--hide-names"),
-    _measure("untested", "What updates add on untested pairs", "Gain in F1", _gain_on_untested),
-    _measure("precision", "Precision", "Precision", lambda point: point.precision),
-    _measure("recall", "Recall", "Recall", lambda point: point.recall),
-    _measure("shd", "Structural Hamming distance", "Pairs that differ", lambda point: point.shd),
+    Kind("untested", "F1 on untested pairs", _main, chart=_lines(lambda p: p.untested_f1, "F1")),
+    Kind(
+        "updates",
+        "What updates add to F1 on untested pairs",
+        _plain("igda", "calibrated", *_ABLATIONS),
+        chart=_lines(_gain_on_untested, "Gain over round 0", limits=(-1, 1)),
+    ),
+    Kind("precision", "Precision", _main, chart=_lines(lambda p: p.precision, "Precision")),
+    Kind("recall", "Recall", _main, chart=_lines(lambda p: p.recall, "Recall")),
+    Kind(
+        "shd",
+        "Structural Hamming distance",
+        _main,
+        chart=_lines(lambda p: p.shd, "Pairs that differ", limits=(0, None)),
+    ),
     Kind(
         "calibration",
         "Calibration on the untested pairs of all rounds",
@@ -156,9 +169,9 @@ def render(kind: Kind, all_runs: Sequence[Run]) -> bytes | None:
         figure.supxlabel("\n".join(notes), x=0.01, ha="left", size=8, color="#444444")
         body = figure.add_subfigure(figure.add_gridspec(1, 1)[0])
         kind.chart(body, runs)
-        key = {str(line.get_label()): line for axes in body.axes for line in axes.lines}
-        key = {label: line for label, line in key.items() if not label.startswith("_")}
-        columns = max(1, int(width * 13 / (max(map(len, key)) + 8)))
+        entries = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in body.axes)
+        key = {label: handle for handle, label in chain.from_iterable(entries)}
+        columns = max(1, int(width * 14 / (max(map(len, key)) + 5)))
         body.legend(key.values(), key, loc="outside upper left", ncols=columns, frameon=False)
         figure.savefig(content, format="png", dpi=110)
     return content.getvalue()
@@ -173,7 +186,7 @@ def _inches(panels: int) -> tuple[float, float]:
 
 def _notes(kind: Kind, runs: Sequence[Run]) -> list[str]:
     seeds = len({run.seed for run in runs})
-    bands = ", with 95% intervals" if kind.panels else ""
+    bands = ", with 95% intervals" if kind.panels and kind.chart is not charts.gains else ""
     note = f"Mean of {seeds} seeds{bands}." if seeds > 1 else "One seed."
     if kind.panels and any(run.right_from_the_start for run in runs):
         note += " † A first guess scores F1 0.9 or more: its judge may remember the graph."

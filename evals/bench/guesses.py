@@ -54,7 +54,9 @@ class Judge(NamedTuple):
 
 class FirstGuess(BaseModel):
     graph: str
+    by: Judge
     judge: str
+    """As figures and tables name it."""
     form: str
     """How the judge was asked, where that differs from the usual."""
     prior: Prior
@@ -88,14 +90,14 @@ class Guesses:
             "domain": graph.domain,
             "method": method,
             "model": judge.model,
-            "base_url": judge.base_url if judge.model else None,
+            "base_url": judge.base_url,
             "prior": file and read_prior(file),
             **self._settings.model_dump(include=_SHAPE_A_GUESS),
         }
         path = self._folder.study(f"{graph.name} first guess {judge} {form}", inputs)
         if path not in self.made:
             with self._study(path if judge.model else None, inputs) as study:
-                self.made[path] = _read(study, graph, form)
+                self.made[path] = _read(study, graph, judge, form)
                 self.estimates += [study.estimate] if study.estimate else []
         return self.made[path]
 
@@ -114,7 +116,7 @@ class Guesses:
             ) from None
 
 
-def _read(study: Study, graph: DescribedGraph, form: str) -> FirstGuess:
+def _read(study: Study, graph: DescribedGraph, by: Judge, form: str) -> FirstGuess:
     state = study.journal.state()
     # Not `confidences()`, which for the calibrated method is already the belief's.
     signed = state.graph.guessed
@@ -123,6 +125,7 @@ def _read(study: Study, graph: DescribedGraph, form: str) -> FirstGuess:
     judge = judges.description(state)
     return FirstGuess(
         graph=graph.name,
+        by=by,
         judge=judge,
         form=form,
         prior=Prior(source=judge, confidences=[(*edge, value) for edge, value in pairs]),

@@ -38,7 +38,8 @@ class Planner:
 
     @property
     def usual_updater(self) -> Judge:
-        return Judge(self.options.settings.model, self.options.settings.base_url)
+        settings = self.options.settings
+        return Judge(settings.model, settings.base_url) if settings.model else Judge()
 
     @property
     def methods(self) -> list[str]:
@@ -62,8 +63,7 @@ class Planner:
         return Judge.named(text, self.options.settings.base_url)
 
     def trials(self, graphs: Sequence[DescribedGraph]) -> list[Trial]:
-        planned = (t for graph in graphs for part in _EXPERIMENTS for t in part(self, graph))
-        return list(planned)
+        return [trial for graph in graphs for part in _EXPERIMENTS for trial in part(self, graph)]
 
     def studies(
         self, graph: DescribedGraph, contender: Contender, guess: FirstGuess, updater: Judge
@@ -71,9 +71,11 @@ class Planner:
         """One trial for each seed."""
         method = "calibrated" if contender.method == LISTING else contender.method
         row = METHODS[method]
+        # With no chat model, the calibrated belief does its own updating.
         updates = row.update is not updaters.nothing and (updater.model or not row.calibrated)
-        update_model = (updater.model or EMBEDDED) if updates else None
-        told = update_model is None or guess.judge.split(" (")[0] == update_model
+        judge = guess.judge
+        if updates and updater != guess.by:
+            judge += f"; updates by {updater}"
         per_round, rounds, _ = self.options.schedule(len(graph.variables))
         for seed in range(self.options.seeds):
             settings = {
@@ -82,14 +84,14 @@ class Planner:
                 "domain": graph.domain,
                 "per_round": per_round,
                 "model": None,
-                "update_model": update_model,
-                "base_url": updater.base_url if updates and updater.model else None,
+                "update_model": (updater.model or EMBEDDED) if updates else None,
+                "base_url": updater.base_url if updates else None,
             }
             yield StudyTrial(
                 graph=graph,
                 contender=contender,
                 seed=seed,
-                judge=guess.judge if told else f"{guess.judge}; updates by {update_model}",
+                judge=judge,
                 right_from_the_start=guess.right_from_the_start,
                 rounds=rounds,
                 prior=guess.prior,

@@ -45,7 +45,8 @@ def standings(runs: Sequence[Run]) -> list[Standing]:
 
 def overall(runs: Sequence[Run]) -> Table:
     """Means over graphs. A margin is over the seeds' means, so it leaves out how graphs differ."""
-    ranks = curves.ranks(runs)
+    plain = [run for run in runs if not run.contender.condition]
+    ranks = curves.ranks(plain) if plain else {}
     rows = []
     for contender, own in by_contender(runs).items():
         seeds = grouped(own, lambda run: run.seed).values()
@@ -58,7 +59,7 @@ def overall(runs: Sequence[Run]) -> Table:
                 str(len(by_graph(own))),
                 f"{curves.mean([fmean(map(curves.area, seed)) for seed in seeds]):.3f}",
                 f"not in {missed} of {len(own)} runs" if missed else f"{share:.2f}",
-                f"{ranks[contender].means.mean():.2f}",
+                f"{ranks[contender].means.mean():.2f}" if contender in ranks else "",
                 _number(curves.calibration_error(own), ".2f"),
                 f"{sum(run.points[-1].calls for run in own):,}",
             ]

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
@@ -30,7 +30,7 @@ def on_this_machine(count: int | None = None) -> Iterator[Executor]:
 @contextmanager
 def on_dask(address: str) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ModuleNotFoundError:
         raise IgdaError("A cluster needs the `dask` extra: pip install 'igda[dask]'.") from None
     try:
@@ -38,7 +38,12 @@ def on_dask(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise IgdaError(f"Cannot reach a Dask scheduler at that address: {error}") from None
     with client:
-        yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        try:
+            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+        except (KilledWorker, CancelledError):
+            raise IgdaError(
+                "The cluster lost a run. Finished runs are saved: run the command again."
+            ) from None
 
 
 def _cores() -> int | None:

@@ -4,8 +4,9 @@ import tempfile
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_origin
+from typing import TYPE_CHECKING, get_origin
 
 from igda.cli.flags import flags_from, given
 from igda.cli.progress import TerminalObserver
@@ -35,15 +36,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     where.add_argument("--dask", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 
     sweep = parser.add_argument_group("what to run")
-    by_hand = ["settings"]
+    not_text = ["settings"]
     for name, field in Options.model_fields.items():
-        if field.annotation is bool or get_origin(field.annotation) is list:
-            form: dict[str, Any] = {"action": "extend", "nargs": "+", "metavar": "NAME"}
-            form = {"action": "store_true"} if field.annotation is bool else form
-            flag = f"--{name.replace('_', '-')}"
-            sweep.add_argument(flag, default=SUPPRESS, help=field.description, **form)
-            by_hand.append(name)
-    flags_from(Options, sweep, by_hand)
+        add = partial(sweep.add_argument, f"--{name.replace('_', '-')}", help=field.description)
+        if field.annotation is bool:
+            add(action="store_true", default=SUPPRESS)
+        elif get_origin(field.annotation) is list:
+            add(action="extend", nargs="+", default=SUPPRESS, metavar=name.split("_")[-1].upper())
+        else:
+            continue
+        not_text.append(name)
+    flags_from(Options, sweep, not_text)
     flags_from(Settings, parser.add_argument_group("settings of each study"), SET_BY_THE_SWEEP)
 
 
