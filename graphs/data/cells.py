@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple, Protocol
 
 from igda.errors import IgdaError
@@ -33,6 +35,14 @@ class Cells:
     lines: Sequence[int]
     """Each row's line in the file, or its number in a table that has no file."""
     path: Path | None = None
+
+    def thinned(self, most: int) -> "Cells":
+        """At most so many rows, by a fixed lot: every nth could fall in step with the design."""
+        if len(self.lines) <= most:
+            return self
+        pick = itemgetter(*sorted(Random(0).sample(range(len(self.lines)), most)))
+        columns = [TextColumn(heading, pick(cells)) for heading, cells in self.columns]
+        return Cells(columns, pick(self.lines), self.path)
 
     def fault(self, cause: str, row: int | None = None) -> IgdaError:
         line = None if row is None else self.lines[row]
