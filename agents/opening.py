@@ -19,6 +19,7 @@ def opening_events(
     prior: Any = None,
     knowledge: Any = None,
     costs: Any = None,
+    data: Any = None,
 ) -> list[Event]:
     checked = Settings().changed({"domain": described.domain, **settings})
     if checked.base_url and not (checked.model or checked.update_model):
@@ -34,4 +35,5 @@ def opening_events(
         prior=None if prior is None else inputs.prior_from(prior),
         knowledge=None if knowledge is None else inputs.knowledge_from(knowledge, names),
         costs=None if costs is None else inputs.costs_from(costs, names),
+        measurements=None if data is None else inputs.measurements_from(data, described.variables),
     )

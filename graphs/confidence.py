@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 from igda.graphs import belief
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
 from igda.graphs.cycles import cycles
+from igda.graphs.data.measurements import Measurements
 from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN, Confidences, Revision, revised
 from igda.graphs.knowledge import Knowledge
@@ -43,6 +44,7 @@ class ConfidenceGraph(BaseModel):
     error_rate: float = 0
     variables: list[Variable] = []
     knowledge: Knowledge = Knowledge()
+    measurements: Measurements | None = None
     guessed: Annotated[Floats, PlainValidator(lambda rows: np.asarray(rows, float)), _MATRIX] = (
         Field(default_factory=lambda: np.zeros((0, 0)))
     )
@@ -115,11 +117,22 @@ class ConfidenceGraph(BaseModel):
         return self.unknown & ~self.asked
 
     @cached_property
+    def measured(self) -> Floats | None:
+        return self.measurements.features(self.names) if self.measurements else None
+
+    @cached_property
     def evidence(self) -> Evidence:
         cited = self._cited(revision for revisions in self.revisions for revision in revisions)
         present, absent = self.tally[:2] * self.unsettled
         return Evidence(
-            self.variables, self.judged, present, absent, *self.constraints, cited, self.error_rate
+            self.variables,
+            self.judged,
+            present,
+            absent,
+            *self.constraints,
+            cited,
+            self.error_rate,
+            self.measured,
         )
 
     def fit_after(self, revisions: Sequence[Revision]) -> belief.Fit:
@@ -151,6 +164,14 @@ class ConfidenceGraph(BaseModel):
             )
         np.fill_diagonal(signed, np.nan)
         return signed
+
+    def confidence(self, edge: Edge) -> float:
+        """One entry of `signed`, without working out the others."""
+        if not self.calibrated:
+            return float(self.signed[self.cell(edge)])
+        return (
+            2 * belief.probability(self.coefficients, self.evidence, *self.cell(edge)) - 1
+        ) * CERTAIN
 
     @cached_property
     def predicted(self) -> Mask:
@@ -208,6 +229,10 @@ class ConfidenceGraph(BaseModel):
 
     def constrain(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
+        self._outdate()
+
+    def measure(self, measurements: Measurements) -> None:
+        self.measurements = measurements
         self._outdate()
 
     def guess(self, guesses: Confidences) -> None:
@@ -271,4 +296,6 @@ class ConfidenceGraph(BaseModel):
 
     def _outdate(self) -> None:
         self.fit = None
-        self._forget_belief("names", "index", "judged", "constraints", "unsettled", "tally")
+        self._forget_belief(
+            "names", "index", "judged", "constraints", "unsettled", "tally", "measured"
+        )

@@ -24,3 +24,5 @@ class Evidence:
     the same target."""
     error_rate: float = 0.0
     """The stated chance that a result is wrong."""
+    measured: Floats | None = None
+    """What a table of measurements says of each pair: k×n×n, NaN where it says nothing."""

@@ -1,11 +1,12 @@
 """Takes each input of a study as a file, as plain data or as its own model."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from igda.errors import validating
+from igda.graphs.data.measurements import Measurements
 from igda.graphs.described import DescribedGraph
 from igda.graphs.files.knowledge import read_costs, read_knowledge
 from igda.graphs.files.sheets import read_results
@@ -13,7 +14,7 @@ from igda.graphs.files.variables import read_variables
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import Answer, Outcome, as_answers
 from igda.graphs.priors import Prior, read_prior
-from igda.graphs.variables import VariablesLike, as_variables
+from igda.graphs.variables import Variable, VariablesLike, as_variables
 
 PathLike = str | os.PathLike[str]
 Plain = Mapping[str, Any]
@@ -49,6 +50,13 @@ def costs_from(given: PathLike | Plain | Costs, names: Collection[str]) -> Costs
         return read_costs(as_path(given), names)
     with validating("The costs"):
         return Costs.model_validate(given)
+
+
+def measurements_from(given: Any, variables: Sequence[Variable]) -> Measurements:
+    """From a file, a mapping of columns or a pandas DataFrame."""
+    from igda.graphs.data.measuring import measure
+
+    return measure(as_path(given) if isinstance(given, str | os.PathLike) else given, variables)
 
 
 def answers_from(given: ResultsLike, names: Collection[str], note: str = "") -> list[Answer]:

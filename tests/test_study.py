@@ -1,5 +1,8 @@
 """Lab work through `Study`: partial rounds, corrections, knowledge and changes of plan."""
 
+import itertools
+
+import numpy as np
 import pytest
 
 from igda import Edge, IgdaError, KnownGraph, Study
@@ -308,6 +311,32 @@ def test_a_run_stops_at_a_target():
     assert earlier.status().expected.f1.mean < 0.8 <= study.status().expected.f1.mean
     with pytest.raises(IgdaError, match="Only the method calibrated"):
         start(method="igda").run(on_the_farm, target=0.8)
+
+
+def test_a_confident_judge_is_tried_before_a_target_is_believed():
+    names = [f"v{number}" for number in range(12)]
+    prior = {"default": -98, "confidences": [[*pair, 98] for pair in itertools.pairwise(names)]}
+    study = Study.create(None, names, prior=prior)
+    assert study.status().expected.f1.mean > 0.7
+    study.run(lambda source, target: int(source[1:]) == int(target[1:]) + 2, target=0.7)
+    assert len(study.results) > 20
+
+
+def test_data_is_weighed_explained_and_not_kept(tmp_path):
+    rng = np.random.default_rng(0)
+    rain, pests, noise = rng.normal(size=(3, 300))
+    table = {"rain": rain, "pests": pests, "soil": rain + noise / 3, "plot": ["secret"] * 300}
+    model = Scripted(script=lambda prompt: '{"causes": []}')
+    study = Study.create(tmp_path / "s", FARM, model=model, data=table)
+    assert study.confidences()[RAIN_SOIL] > study.confidences()["rain", "pests"]
+    assert "the two are related" in study.why(*RAIN_SOIL).history[0].detail
+    assert "yield" in study.status().data
+    kept = (tmp_path / "s").read_bytes() + "".join(model.prompts).encode()
+    assert b"secret" not in kept
+    assert str(rain[0])[:8].encode() not in kept
+    assert Study.open(tmp_path / "s").confidences() == study.confidences()
+    with pytest.raises(IgdaError, match="Only the method calibrated"):
+        start(method="igda", data=table)
 
 
 def test_status_counts_what_was_told_and_how_often_the_judge_was_right():

@@ -45,7 +45,9 @@ def evidence_among(evidence: Evidence, among: Ints) -> Evidence:
     """The evidence on a few of the variables."""
     block = np.ix_(among, among)
     arrays: dict[str, Any] = {
-        name: held[block] for name, held in vars(evidence).items() if isinstance(held, np.ndarray)
+        name: held[..., *block]
+        for name, held in vars(evidence).items()
+        if isinstance(held, np.ndarray)
     }
     return replace(evidence, variables=[evidence.variables[each] for each in among], **arrays)
 

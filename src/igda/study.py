@@ -50,6 +50,7 @@ class Study:
         prior: PathLike | Plain | Prior | None = None,
         knowledge: PathLike | Plain | Knowledge | None = None,
         costs: PathLike | Plain | Costs | None = None,
+        data: Any = None,
         observer: Observer | None = None,
         dry_run: bool = False,
         **settings: Any,
@@ -62,7 +63,8 @@ class Study:
 
         models = Models()
         given = models.admit({name: value for name, value in settings.items() if value is not None})
-        opening = opening_events(inputs.variables_from(variables), given, prior, knowledge, costs)
+        described = inputs.variables_from(variables)
+        opening = opening_events(described, given, prior, knowledge, costs, data)
         file = None if path is None else inputs.as_path(path)
         if dry_run and file and not file.exists():
             file = None
@@ -71,6 +73,8 @@ class Study:
         study._change(lambda state: changes.start_or_resume(state, opening, given), advance=False)
         if warning := judges.warning(study._state):
             study._observer.notice(warning)
+        if measurements := study._state.graph.measurements:
+            study._observer.notice(measurements.summary())
         study.advance()
         return study
 
@@ -171,13 +175,17 @@ class Study:
         variables: PathLike | VariablesLike | None = None,
         knowledge: PathLike | Plain | Knowledge | None = None,
         costs: PathLike | Plain | Costs | None = None,
+        data: Any = None,
     ) -> None:
-        """Add or correct variables, and replace the knowledge or the costs: all of it or none."""
+        """Add or correct variables, and replace the knowledge, costs or data: all or none."""
         new = [] if variables is None else inputs.variables_from(variables).variables
-        names = {variable.name for variable in [*self.variables, *new]}
-        known = None if knowledge is None else inputs.knowledge_from(knowledge, names)
-        priced = None if costs is None else inputs.costs_from(costs, names)
-        self._change(lambda state: changes.amend(state, new, known, priced))
+        merged = changes.merged_variables(self._state, new)
+        known = None if knowledge is None else inputs.knowledge_from(knowledge, merged)
+        priced = None if costs is None else inputs.costs_from(costs, merged)
+        measured = None if data is None else inputs.measurements_from(data, [*merged.values()])
+        self._change(lambda state: changes.amend(state, new, known, priced, measured))
+        if measured:
+            self._observer.notice(measured.summary())
 
     @property
     def variables(self) -> list[Variable]:

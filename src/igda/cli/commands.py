@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from igda.cli import render
+from igda.cli.bench import run as bench  # noqa: F401
 from igda.cli.flags import given
 from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
@@ -92,7 +93,7 @@ def amend(args: Namespace) -> None:
     with _changing(args) as study:
         unset = [name.replace("-", "_") for name in args.unset]
         study.configure(**{name: getattr(Settings(), name, None) for name in unset})
-        study.amend(variables=variables, knowledge=args.knowledge, costs=args.costs)
+        study.amend(variables=variables, knowledge=args.knowledge, costs=args.costs, data=args.data)
     if args.dry_run:
         _report_estimate(args, study)
         return
@@ -167,6 +168,7 @@ def _create(args: Namespace, variables: str, observer: TerminalObserver) -> Stud
         prior=args.prior and bundled.prior_file(args.prior, variables),
         knowledge=args.knowledge,
         costs=args.costs,
+        data=args.data,
         observer=observer,
         dry_run=args.dry_run,
         **given(args, Settings),

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from collections.abc import Collection
 
+from igda.cli import bench
 from igda.cli.flags import flags_from
 from igda.record.calls import CallFilter
 from igda.settings import FIXED, Settings
@@ -71,7 +72,7 @@ def build_parser() -> ArgumentParser:
     _advances(command("withdraw", "Take back an edge's result.", "study", "source", "target"))
     _advances(command("close", "End the round with the results so far.", "study"))
 
-    amend = command("set", "Change settings, variables, knowledge or costs.", "study")
+    amend = command("set", "Change settings, variables, knowledge, costs or data.", "study")
     amend.set_defaults(command="amend")
     amend.add_argument("--variables", metavar="FILE", help="Add or correct these variables.")
     amend.add_argument(
@@ -84,7 +85,7 @@ def build_parser() -> ArgumentParser:
     amend.add_argument(
         "--unset", action="append", default=[], metavar="SETTING", help="Go back to its default."
     )
-    _knowledge_and_costs(amend)
+    _further_inputs(amend)
     _advances(amend)
 
     command("status", "Show where the study stands.", "study")
@@ -108,6 +109,8 @@ def build_parser() -> ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
     _settings(serve)
 
+    bench.add_arguments(command("bench", "Run the evaluation."))
+
     graphs = command("graphs", "List the bundled graphs, or give one's credit.")
     graphs.add_argument("name", nargs="?", metavar="NAME")
     return parser
@@ -120,13 +123,14 @@ def _starts(parser: ArgumentParser) -> None:
         help="First confidences to use in place of a guess. For a bundled graph, also 'strong' "
         "or 'simulated'.",
     )
-    _knowledge_and_costs(parser)
+    _further_inputs(parser)
     _advances(parser, fixed=())
 
 
-def _knowledge_and_costs(parser: ArgumentParser) -> None:
+def _further_inputs(parser: ArgumentParser) -> None:
     parser.add_argument("--knowledge", metavar="FILE", help="Required and forbidden edges; tiers.")
     parser.add_argument("--costs", metavar="FILE", help="What testing a variable or an edge costs.")
+    parser.add_argument("--data", metavar="FILE", help="A table of measurements, as evidence.")
 
 
 def _advances(parser: ArgumentParser, fixed: Collection[str] = FIXED) -> None:

@@ -71,6 +71,7 @@ def status(report: Status) -> str:
     lines = {
         "Method": report.method,
         "Judge": report.judge,
+        "Data": report.data and report.data.replace("\n", " "),
         "Round": f"{report.rounds_done:,} done. {whats_open(report.round, report.open)}",
         "Tested": f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
         f"{report.present:,} present, {report.absent:,} absent",

@@ -12,6 +12,7 @@ from typing import Any
 from igda.errors import IgdaError
 from igda.graphs.arrays import off_diagonal
 from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.graphs.data.measurements import Measurements
 from igda.graphs.judgements import Confidences
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import Answer, word_for
@@ -33,6 +34,7 @@ def start(
     prior: Prior | None = None,
     knowledge: Knowledge | None = None,
     costs: Costs | None = None,
+    measurements: Measurements | None = None,
 ) -> list[Event]:
     if len(variables) < 2:
         raise IgdaError(f"A study needs at least two variables, and {len(variables)} were given.")
@@ -44,6 +46,8 @@ def start(
     if costs:
         costs.matrix(names)
         inputs.append(events.Costed(costs=costs))
+    if measurements:
+        inputs.append(_measured(measurements, calibrated))
     if prior:
         guesses = Confidences.from_matrix(prior.matrix(names), off_diagonal(len(names)))
         inputs.append(events.Guessed(judge=RECORDED, guesses=guesses))
@@ -71,7 +75,7 @@ def start_or_resume(
         name for name in fixed if getattr(settings, name) != getattr(state.settings, name)
     ]
     if started.fingerprint != state.fingerprint:
-        differences.insert(0, "variables, prior, knowledge or costs")
+        differences.insert(0, "variables, prior, knowledge, costs or data")
     if differences:
         raise IgdaError(
             f"That file already holds a different study (other {', '.join(differences)}), and was "
@@ -88,25 +92,31 @@ def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
     return [] if settings == state.settings else [events.Configured(settings=settings)]
 
 
+def merged_variables(state: StudyState, variables: Sequence[Variable]) -> dict[str, Variable]:
+    """The study's variables with these added. A blank description or alias keeps the old one."""
+    merged = {variable.name: variable for variable in state.graph.variables}
+    for new in variables:
+        given = new.model_dump(exclude_defaults=True)
+        merged[new.name] = merged.get(new.name, new).model_copy(update=given)
+    check_count(len(merged))
+    return merged
+
+
 def amend(
     state: StudyState,
     variables: Sequence[Variable],
     knowledge: Knowledge | None,
     costs: Costs | None,
+    measurements: Measurements | None,
 ) -> list[Event]:
-    """A blank description or alias keeps the one that is there."""
     graph = state.graph
-    known = {variable.name: variable for variable in graph.variables}
-    merged = [
-        known.get(new.name, new).model_copy(update=new.model_dump(exclude_defaults=True))
-        for new in variables
-    ]
-    changed = [variable for variable in merged if variable != known.get(variable.name)]
-    names = list(dict.fromkeys([*known, *(variable.name for variable in changed)]))
-    check_count(len(names))
+    merged, size = merged_variables(state, variables), len(graph.names)
+    before = set(graph.variables)
+    changed = [variable for variable in merged.values() if variable not in before]
+    names = list(merged)
     amendments: list[Event] = [events.Described(variables=changed)] if changed else []
     if knowledge and knowledge != graph.knowledge:
-        required, forbidden = (mask[: len(known), : len(known)] for mask in knowledge.masks(names))
+        required, forbidden = (mask[:size, :size] for mask in knowledge.masks(names))
         present, absent, _ = graph.tally
         for edge in graph.edges((required & (absent > present)) | (forbidden & (present > absent))):
             raise IgdaError(f"The knowledge contradicts the result for {edge}. Withdraw it first.")
@@ -114,6 +124,8 @@ def amend(
     if costs and costs != state.costs:
         costs.matrix(names)
         amendments.append(events.Costed(costs=costs))
+    if measurements and measurements != graph.measurements:
+        amendments.append(_measured(measurements, graph.calibrated))
     return amendments
 
 
@@ -161,6 +173,12 @@ def withdraw(state: StudyState, source: str, target: str, seen: int | None) -> l
 
 def close(state: StudyState) -> list[Event]:
     return [events.Closed()] if state.next_step() == "experiment" else []
+
+
+def _measured(measurements: Measurements, calibrated: bool) -> Event:
+    if not calibrated:
+        raise IgdaError("Only the method calibrated can weigh a table of measurements.")
+    return events.Measured(measurements=measurements)
 
 
 def _results_by_edge(graph: ConfidenceGraph, edges: set[Edge]) -> dict[Edge, list[Result]]:

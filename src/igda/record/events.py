@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, Field, TypeAdapter
 
 from igda.graphs.belief import Fit
+from igda.graphs.data.measurements import Measurements
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
@@ -48,6 +49,11 @@ class Constrained(BaseModel):
 class Costed(BaseModel):
     kind: Literal["costed"] = "costed"
     costs: Costs
+
+
+class Measured(BaseModel):
+    kind: Literal["measured"] = "measured"
+    measurements: Measurements
 
 
 class Guessed(BaseModel):
@@ -103,6 +109,7 @@ Event = (
     | Described
     | Constrained
     | Costed
+    | Measured
     | Guessed
     | Proposed
     | Told

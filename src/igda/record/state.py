@@ -14,6 +14,8 @@ from igda.settings import EMBEDDED, RECORDED, Settings
 
 Step = Literal["first_guess", "select", "experiment", "local_update"]
 
+_TRIAL_RESULTS = 25
+
 
 class StudyState(BaseModel):
     settings: Settings = Settings()
@@ -74,8 +76,11 @@ class StudyState(BaseModel):
             raise IgdaError(
                 "Only the method calibrated knows its expected F1, to stop at a target."
             )
-        begun = bool(self.results_of(self.round))
-        return target is not None and not begun and self.graph.outlook.f1.mean >= target
+        if target is None or self.results_of(self.round):
+            return False
+        # Until some results have tried it, a confident judge looks like a good one.
+        enough = min(_TRIAL_RESULTS, self.graph.unsettled.sum() / 10)
+        return bool(self.graph.tested.sum() >= enough) and self.graph.outlook.f1.mean >= target
 
     def apply(self, event: events.Event) -> None:
         match event:
@@ -94,6 +99,9 @@ class StudyState(BaseModel):
                 self.graph.constrain(event.knowledge)
             case events.Costed():
                 self.costs = event.costs
+                self._reselect_unless_begun()
+            case events.Measured():
+                self.graph.measure(event.measurements)
                 self._reselect_unless_begun()
             case events.Guessed():
                 self.graph.guess(event.guesses)

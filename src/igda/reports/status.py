@@ -30,6 +30,8 @@ class NextRound(BaseModel):
 class Status(BaseModel):
     method: str
     judge: str
+    data: str | None
+    """What was matched and left out of the table of measurements."""
     variables: int
     pairs: int
     round: int
@@ -61,6 +63,7 @@ def of(state: StudyState, usage: Usage) -> Status:
     return Status(
         method=state.settings.method,
         judge=judges.description(state),
+        data=graph.measurements.summary() if graph.measurements else None,
         variables=size,
         pairs=size * (size - 1),
         round=state.round,

@@ -25,7 +25,9 @@ class Reasoning(BaseModel):
 
 class Moment(BaseModel):
     round: int
-    kind: Literal["guessed", "knowledge", "proposed", "told", "noted", "withdrawn", "updated"]
+    kind: Literal[
+        "guessed", "knowledge", "data", "proposed", "told", "noted", "withdrawn", "updated"
+    ]
     at: str = ""
     confidence: float | None = None
     """Just after it."""
@@ -52,7 +54,7 @@ def of(journal: Journal, edge: Edge) -> EdgeHistory:
         **edge._asdict(),
         status=graph.standing(edge),
         predicted=bool(graph.predicted[graph.cell(edge)]),
-        confidence=_number(graph.signed[graph.cell(edge)]),
+        confidence=_number(graph.confidence(edge)),
         history=list(_Story(journal, edge).moments()),
     )
 
@@ -73,11 +75,12 @@ class _Story:
             self._guesses += isinstance(event, events.Guessed)
             graph = state.graph
             if graph.index.keys() >= set(self._edge) and (moment := self._moment(event, state)):
-                moment.at, moment.confidence = at, _number(graph.signed[graph.cell(self._edge)])
+                moment.at, moment.confidence = at, _number(graph.confidence(self._edge))
                 yield moment
 
     def _moment(self, event: events.Event, state: StudyState) -> Moment | None:
-        graph, round_ = state.graph, state.round
+        graph = state.graph
+        round_ = state.round if state.guessed_by else 0
         cell = graph.cell(self._edge)
         match event:
             case events.Guessed() if event.guesses.covers(cell):
@@ -88,6 +91,10 @@ class _Story:
                 return Moment(round=round_, kind="guessed", detail=detail, reasoning=said)
             case events.Constrained() if not graph.unsettled[cell]:
                 return Moment(round=round_, kind="knowledge", detail=graph.standing(self._edge))
+            case events.Measured():
+                return Moment(
+                    round=round_, kind="data", detail=event.measurements.about(self._edge)
+                )
             case events.Proposed():
                 for proposal in event.proposals:
                     if proposal[:2] == self._edge:
