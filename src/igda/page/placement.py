@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from igda.graphs.confidence import ConfidenceGraph
+from igda.graphs.cycles import cycles
 from igda.graphs.files.layout import layered
 from igda.graphs.variables import Edge
 from igda.record.state import StudyState
 
-_MOST_EDGES_ROUTED = 400
-_EDGES_A_VARIABLE = 3
+_MOST_EDGES_ROUTED = 1_000
+_EDGES_A_VARIABLE = 4
 
 
 def strongest_edges(graph: ConfidenceGraph, count: int) -> list[Edge]:
@@ -24,8 +25,11 @@ def placement(state: StudyState) -> dict[str, Any]:
     """Edges that are not routed here are drawn straight."""
     graph = state.graph
     count = min(_MOST_EDGES_ROUTED, _EDGES_A_VARIABLE * len(graph.names))
-    proposed = [Edge(*proposal[:2]) for proposal in state.proposals or []]
-    layout = layered(graph.names, [*strongest_edges(graph, count), *proposed[:count]])
+    predicted = strongest_edges(graph, count)
+    proposed = [Edge(*proposal[:2]) for proposal in state.proposals or []][:count]
+    # A proposal against the flow must not turn the predicted edges round.
+    looping = {name for group in cycles([*predicted, *proposed]) for name in group}
+    layout = layered(graph.names, [*predicted, *(e for e in proposed if not looping >= set(e))])
     return {
         "positions": list(layout.positions.values()),
         "routes": [

@@ -1,23 +1,19 @@
 """A study as one read-only HTML file, small enough to mail."""
 
-import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from igda.errors import IgdaError
 from igda.graphs.files.saving import save
-from igda.graphs.variables import Edge
 from igda.page import document
 from igda.page.frames import frame, kept_rounds
+from igda.page.histories import histories
 from igda.page.traces import in_full
 from igda.page.views import Views, title
 from igda.record.calls import STATUSES, Call, CallFilter
-from igda.record.database import is_sqlite
 from igda.record.journal import Journal
-from igda.record.state import StudyState
 from igda.reports import history
 
 MOST_CALLS = 5_000
@@ -25,21 +21,16 @@ MOST_FAULTY_CALLS = 200
 """Of each status. These come first, so that a cut-down report still shows what went wrong."""
 BYTES_FOR_CALLS = 3_000_000
 BYTES_FOR_HISTORIES = 1_500_000
-SECONDS_FOR_HISTORIES = 15
-"""Each edge's history replays the whole study."""
 
 
 def write(journal: Journal, path: Path) -> None:
-    if is_sqlite(path):
-        raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
     save(path, render(journal).encode(errors="replace"))
 
 
 def render(journal: Journal) -> str:
     # A copy stands still while other processes go on with the study.
     views = Views(Journal(journal.database.copy_in_memory()))
-    state = views.journal.state()
-    wanted = kept_rounds(state)
+    wanted = kept_rounds(views.journal.state())
     frames = [
         frame(past, round_ended=True)
         for past in history.round_ends(views.journal)
@@ -56,7 +47,7 @@ def render(journal: Journal) -> str:
         "progress": views.progress(),
         "steps": views.traces.steps(),
         "calls": sorted(_within(BYTES_FOR_CALLS, _calls(views.journal)), key=lambda c: c["id"]),
-        "edges": _within(BYTES_FOR_HISTORIES, _histories(views, state)),
+        "edges": _within(BYTES_FOR_HISTORIES, histories(views.journal.database)),
     }
     views.journal.database.close()
     return document.report_page(title(journal), data)
@@ -76,23 +67,6 @@ def _calls(journal: Journal) -> Iterator[dict[str, Any]]:
         yield from (call for call in journal.calls.find(CallFilter()) if call.id not in faulty)
 
     return map(in_full, islice(by_urgency(), MOST_CALLS))
-
-
-def _histories(views: Views, state: StudyState) -> Iterator[dict[str, Any]]:
-    """The edges that a reader is likeliest to click come first."""
-    graph = state.graph
-    edges = [
-        *(Edge(*experiment) for experiment in state.open_experiments()),
-        *graph.edges(graph.predicted & graph.tested),
-        *graph.edges(graph.predicted),
-        *(result.edge for result in graph.results),
-        *graph.edges(graph.unsettled),
-    ]
-    deadline = time.monotonic() + SECONDS_FOR_HISTORIES
-    for edge in dict.fromkeys(edges):
-        if time.monotonic() > deadline:
-            return
-        yield views.edge(*edge)
 
 
 def _within(size: int, items: Iterator[dict[str, Any]]) -> list[dict[str, Any]]:

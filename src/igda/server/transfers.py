@@ -34,6 +34,7 @@ def download(views: Views, name: str) -> bytes:
             if name in _SHEETS:
                 exports.write_sheet(state, path)
             else:
+                exports.check(state, path)
                 exports.write_graph(state, path, _GRAPHS[name], dag=False)
         except IgdaError as error:
             raise _naming(name, path, error) from None

@@ -8,7 +8,12 @@ import { arrow, capital } from "./words.js";
 
 const RESULT_OF_KEY = new Map([["p", "present"], ["a", "absent"], ["i", "inconclusive"]]);
 
-export const edgeLink = (edge) => button(arrow(edge), () => selectEdge(edge), { class: "link edge-name" });
+/** A long one breaks at the arrow. */
+export function edgeLink(edge) {
+  const ends = [h("span", {}, edge.source), " ", h("span", {}, `→ ${edge.target}`)];
+  return button(ends, () => selectEdge(edge), { class: "link edge-name" });
+}
+
 export const resultTag = (word) => h("span", { class: `tag ${word}` }, word);
 
 /** A list item that lights its edge in the graph while it is pointed at. */
@@ -33,8 +38,9 @@ export function answerForm({ source, target, round }, { note: oldNote = "", onan
   }
 
   const tell = (result) => send("tell", { result, round, note: note.value }, result);
+  // By the second click of a double click, the next card may have moved under the pointer.
   const answers = [...RESULT_OF_KEY].map(([key, result]) =>
-    button(capital(result), () => tell(result), { class: result, "aria-keyshortcuts": key }),
+    button(capital(result), (click) => click.detail < 2 && tell(result), { class: result, "aria-keyshortcuts": key }),
   );
   const withdraw = canWithdraw && button("Withdraw this result", () => send("withdraw", {}, "withdrawn"), { class: "link" });
   const form = h("fieldset", { class: "answer" }, note, h("div", { class: "row" }, answers), withdraw);

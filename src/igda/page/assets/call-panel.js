@@ -1,11 +1,11 @@
 // One model call in full.
 
 import { edgeLink, resultTag } from "./answering.js";
-import { button, h, loader } from "./dom.js";
+import { button, definitions, folded, h, loader } from "./dom.js";
 import { source } from "./session.js";
 import { state, watch } from "./store.js";
 import { toast } from "./toast.js";
-import { arrow, localTime, number, roundName, stepName } from "./words.js";
+import { arrow, localTime, number, stepName } from "./words.js";
 
 function passage(title, text, remark) {
   const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."), (error) => toast(error.message));
@@ -13,15 +13,21 @@ function passage(title, text, remark) {
   return h("section", {}, head, h("pre", { tabindex: 0 }, text), remark);
 }
 
+function reading(value) {
+  if (value === null) return h("p", { class: "fault" }, "Unreadable");
+  if (typeof value !== "object") return h("p", { class: "quiet" }, `Read as ${value}`);
+  return folded("What it was read as", h("pre", {}, JSON.stringify(value, null, 2)));
+}
+
 function replyPassage({ text, value, finish }, i, all) {
-  const reading = value === null ? "Unreadable" : `Read as ${JSON.stringify(value, null, 1)}`;
-  const remark = h("p", { class: "quiet" }, reading, finish && finish !== "stop" && ` · ended by: ${finish}`);
+  const ending = finish && finish !== "stop" && h("p", { class: "fault" }, `Ended by: ${finish}`);
+  const remark = [reading(value), ending];
   return passage(all.length > 1 ? `Reply ${i + 1} of ${all.length}` : "Reply", text, remark);
 }
 
 function drawCall(call) {
   const facts = {
-    Step: `${roundName(call.round)}, ${stepName(call.node)}, try ${call.attempt}`,
+    Step: `Round ${call.round}, ${stepName(call.node)}, try ${call.attempt}`,
     About: call.source && call.target ? edgeLink(call) : arrow(call),
     Model: `${call.model} ${Object.entries(call.parameters).map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(" ")}`,
     Tokens: `${number(call.input_tokens)} in, ${number(call.output_tokens)} out`,
@@ -29,7 +35,7 @@ function drawCall(call) {
   };
   return [
     h("div", { class: "row" }, h("h2", { class: "subject" }, `Call ${call.id}`), resultTag(call.status)),
-    h("dl", {}, Object.entries(facts).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)])),
+    definitions(facts),
     call.error && h("p", { class: "problem" }, call.error),
     passage("Prompt", call.prompt),
     call.replies.map(replyPassage),

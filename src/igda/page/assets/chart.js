@@ -28,10 +28,10 @@ function drawSeries({ name, style, bars, points }, { x, y, format, barWidth }) {
 }
 
 /** Each series is {name, style, bars, points: [{round, value, low, high}]}. Empty ones are left out. */
-export function chart({ title, series: offered, ticks, format, width = 560, height = 250 }) {
+export function chart({ title, series: offered, ticks, format, lastRound = 1, width = 560, height = 230 }) {
   const series = offered.filter(({ points }) => points.length);
   if (!series.length) return null;
-  const last = Math.max(1, ...series.flatMap(({ points }) => points.map(({ round }) => round)));
+  const last = Math.max(1, lastRound, ...series.flatMap(({ points }) => points.map(({ round }) => round)));
   const [right, bottom] = [width - PLOT.right, height - PLOT.bottom];
   const slot = (right - PLOT.left) / (last + 1);
   const x = (round) => PLOT.left + (round + 0.5) * slot;

@@ -7,9 +7,9 @@ import { sameEdge, selectEdge, selectVariable, set, state, watch } from "./store
 import { Viewport } from "./viewport.js";
 import { arrow, count, number, signed } from "./words.js";
 
-const MOST_EDGES_DRAWN = 600;
-const DIAGRAM_MARGIN = 28;
-const LARGEST_FIT = 1.25;
+const MOST_EDGES_DRAWN = 1000;
+const DIAGRAM_MARGIN = 16;
+const LARGEST_FIT = 1.15;
 const DRAWING_ORDER = ["possible", "predicted", "refuted", "confirmed", "proposed"];
 
 export function arrowHeads() {
@@ -47,7 +47,7 @@ function drawNode(node) {
     "g",
     { class: "node", transform: `translate(${x} ${y})`, "data-name": name, onclick: () => selectVariable(name) },
     svg("title", {}, [name, description].filter(Boolean).join(": ")),
-    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 7 }),
+    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 5 }),
     text,
   );
 }
@@ -63,8 +63,8 @@ function drawEdge(edge, d) {
   if (edge.kind === "predicted") line.style.strokeWidth = 1.3 + edge.confidence / 170;
   if (edge.badge) {
     const { x, y } = line.getPointAtLength(line.getTotalLength() / 2);
-    const mark = [svg("circle", { r: 10 }), svg("text", {}, edge.badge)];
-    group.append(svg("g", { class: "badge", transform: `translate(${x} ${y})` }, mark));
+    const badge = svg("g", { class: "badge" }, svg("circle", { r: 10 }), svg("text", {}, edge.badge));
+    group.append(svg("g", { transform: `translate(${x} ${y})` }, badge));
   }
   return group;
 }
@@ -91,7 +91,10 @@ export function diagram() {
       x: (viewport.width - plan.width * plan.scale) / 2,
       y: (viewport.height - plan.height * plan.scale) / 2,
     }),
-    draw: () => canvas.setAttribute("transform", `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`),
+    draw() {
+      canvas.setAttribute("transform", `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`);
+      canvas.style.setProperty("--badge-growth", Math.min(Math.max(0.8 / viewport.scale, 1), 4));
+    },
   });
   viewport.element.append(remark);
   surface.addEventListener("click", (event) => event.target === surface && set({ selection: null }));

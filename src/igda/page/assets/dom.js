@@ -42,6 +42,16 @@ export function reconcile(parent, items, keyOf, make) {
   });
 }
 
+export function folded(summary, content) {
+  return h("details", {}, h("summary", {}, summary), content);
+}
+
+/** Names with their values. Those that have none are left out. */
+export function definitions(values, attributes = {}) {
+  const given = Object.entries(values).filter(([, value]) => value);
+  return h("dl", attributes, given.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+}
+
 export function table(headings, rows, attributes = {}) {
   const head = h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text))));
   const body = rows.map((cells) => h("tr", {}, cells.map((cell) => h("td", {}, cell))));

@@ -1,13 +1,13 @@
 // One edge's confidence by round, and each thing that moved it.
 
 import { chart } from "./chart.js";
-import { button, h } from "./dom.js";
+import { button, folded, h } from "./dom.js";
 import { set } from "./store.js";
 import { capital, count, localTime, roundName, signed, stepName } from "./words.js";
 
 const REPLIES_IN_SIGHT = 3;
 const MOMENT_NAMES = {
-  guessed: "Guessed",
+  guessed: "Judged",
   knowledge: "Settled by prior knowledge",
   told: "Result",
   noted: "Note added",
@@ -19,15 +19,11 @@ function quotation({ call, text }) {
   return h("blockquote", {}, h("p", {}, text.trim()), call && button(`Prompt and reply (call ${call})`, prompt, { class: "link" }));
 }
 
-function folded(summary, content) {
-  return h("details", {}, h("summary", {}, summary), content);
-}
-
 function momentItem(moment, before) {
   const { kind, detail, confidence, results, reasoning, data } = moment;
   const moved = before && signed(before.confidence) !== signed(confidence);
   const rest = reasoning.slice(REPLIES_IN_SIGHT);
-  const causes = h("ul", { class: "quiet" }, results.map((text) => h("li", {}, text)));
+  const causes = h("ul", { class: "quiet" }, results.map((text) => h("li", {}, `after: ${text}`)));
   return h(
     "li",
     { class: moment.set_aside ? "moment aside" : "moment" },

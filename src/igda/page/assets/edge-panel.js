@@ -1,7 +1,7 @@
 // The selected edge: how it stands, its results, and its history.
 
 import { answerForm, resultTag } from "./answering.js";
-import { button, fill, h, loader, reconcile } from "./dom.js";
+import { button, definitions, fill, h, loader, reconcile } from "./dom.js";
 import { edgeHistory } from "./edge-history.js";
 import { resultCard, resultKey } from "./results.js";
 import { isInGraph, variableNames } from "./scene.js";
@@ -17,9 +17,9 @@ function standingNow(edge) {
   return [resultTag(standing), h("span", {}, place)];
 }
 
-function edgeEnd(role, name) {
+function edgeEnd(name) {
   const { description } = state.overview.variables.find((variable) => variable.name === name);
-  return [h("dt", {}, role), h("dd", {}, button(name, () => selectVariable(name), { class: "link" }), description && ` ${description}`)];
+  return [button(name, () => selectVariable(name), { class: "link" }), h("p", {}, description)];
 }
 
 function newResult(edge) {
@@ -51,8 +51,8 @@ export function edgePanel(edge) {
     {},
     h("h2", { class: "subject" }, arrow(edge)),
     standing,
-    h("dl", {}, edgeEnd("Cause", edge.source), edgeEnd("Effect", edge.target)),
-    h("p", { class: "row wrap" }, links),
+    definitions({ Cause: edgeEnd(edge.source), Effect: edgeEnd(edge.target) }),
+    h("p", { class: "row spread" }, links),
     told,
     history,
   );

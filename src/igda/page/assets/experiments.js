@@ -7,7 +7,7 @@ import { state, watch } from "./store.js";
 import { count, signed } from "./words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
-const KEY_HELP = [["↑↓", "move"], ["P", "present"], ["A", "absent"], ["I", "inconclusive"], ["N", "note"]];
+const KEY_HELP = [["P", "present"], ["A", "absent"], ["I", "inconclusive"], ["N", "note"]];
 
 function neighbourCard(card, step) {
   const cards = [...card.parentElement.children].filter((other) => other === card || !other.querySelector(":disabled"));

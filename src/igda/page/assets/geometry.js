@@ -1,23 +1,44 @@
 // Turns layers and offsets into boxes and curves. "Along" is the way that edges run.
 
-export const LABEL = { font: "500 14px system-ui, sans-serif", line: 16, width: 104, lines: 4 };
-const PADDING = { x: 9, y: 7 };
-const GAPS = { along: [44, 130], across: [12, 56] };
+export const LABEL = { font: "500 14px system-ui, sans-serif", line: 15, widths: [130, 100, 70, 160, 200, 280], lines: 4 };
+const PADDING = { x: 7, y: 4 };
+const GAPS = { along: [50, 130], across: [4, 64] };
 const ARROW_ROOM = 7;
 const ruler = document.createElement("canvas").getContext("2d");
 
-function wrapped(name) {
+function wrapped(name, widest) {
   ruler.font = LABEL.font;
   const pieces = name.split(/(?<=[\s_/-])|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/u).flatMap((word) => word.match(/.{1,20}/gu));
   const lines = [];
   for (const piece of pieces) {
     const longer = lines.at(-1) + piece;
-    if (lines.length && ruler.measureText(longer.trim()).width <= LABEL.width) lines[lines.length - 1] = longer;
+    if (lines.length && ruler.measureText(longer.trim()).width <= widest) lines[lines.length - 1] = longer;
     else lines.push(piece);
   }
   if (lines.length > LABEL.lines) lines.splice(LABEL.lines - 1, Infinity, `${lines[LABEL.lines - 1]}…`);
   const width = Math.max(24, ...lines.map((line) => ruler.measureText(line.trim()).width));
   return { lines, width: width + 2 * PADDING.x, height: lines.length * LABEL.line + 2 * PADDING.y };
+}
+
+/** The least distance between offsets 1 apart at which no box touches another, or a passing edge. */
+function pitch(nodes, across) {
+  const sorted = nodes.toSorted((one, other) => one.layer - other.layer || one.offset - other.offset);
+  const needs = sorted.map((node, i) => {
+    const next = sorted[i + 1];
+    const apart = next?.layer === node.layer ? (node[across] + next[across]) / 2 / (next.offset - node.offset) : 0;
+    return Math.max(apart, 0.85 * node[across]);
+  });
+  return Math.max(...needs);
+}
+
+/** How wide each gap between layers is, around 1. Many steep edges need room to be told apart. */
+function gapShares(routes, gaps) {
+  const climbs = Array(gaps).fill(0);
+  for (const { points } of routes) {
+    points.slice(1).forEach(([layer, offset], i) => (climbs[Math.min(layer, points[i][0])] += Math.abs(offset - points[i][1])));
+  }
+  const total = climbs.reduce((sum, climb) => sum + climb, 0);
+  return climbs.map((climb) => (total ? 0.6 + (0.4 * gaps * climb) / total : 1));
 }
 
 function arranged(nodes, routes, room, isDownward) {
@@ -26,8 +47,8 @@ function arranged(nodes, routes, room, isDownward) {
   const span = offsets.reduce((most, offset) => Math.max(most, offset), 0);
   const depths = Array(Math.max(...nodes.map((node) => node.layer)) + 1).fill(0);
   for (const node of nodes) depths[node.layer] = Math.max(depths[node.layer], node[along]);
-  const thickest = Math.max(...nodes.map((node) => node[across]));
-  const solid = { along: depths.reduce((sum, depth) => sum + depth), across: thickest * (span + 1) };
+  const step = pitch(nodes, across);
+  const solid = { along: depths.reduce((sum, depth) => sum + depth), across: step * (span + 1) };
   const gapCount = { along: depths.length - 1, across: span };
   const length = (way, gap) => solid[way] + gapCount[way] * gap;
   const scale = Math.min(
@@ -42,9 +63,11 @@ function arranged(nodes, routes, room, isDownward) {
     return Math.min(Math.max(spare, least), scale < 0.4 ? Infinity : most);
   };
   const gap = { along: widened("along", along), across: widened("across", across) };
-  let reached = 0;
-  const middles = depths.map((depth) => (reached += depth + gap.along) - gap.along - depth / 2);
+  const shares = gapShares(routes, gapCount.along);
+  const middles = [depths[0] / 2];
+  shares.forEach((share, i) => middles.push(middles[i] + (depths[i] + depths[i + 1]) / 2 + share * gap.along));
   return {
+    nodes,
     scale,
     along,
     across,
@@ -52,16 +75,19 @@ function arranged(nodes, routes, room, isDownward) {
     middles,
     [along]: length("along", gap.along),
     [across]: length("across", gap.across),
-    side: (offset) => thickest / 2 + offset * (thickest + gap.across),
+    side: (offset) => step / 2 + offset * (step + gap.across),
     point: (forward, sideways) => (isDownward ? [sideways, forward] : [forward, sideways]),
   };
 }
 
-/** Lays the variables out rightwards or downwards, whichever shows their names larger. */
+/** Tries both directions and several label widths, for the one that shows the names largest. */
 export function arrange(names, { positions, routes, rightwards }, room) {
-  const nodes = names.map((name, i) => ({ name, layer: positions[i][0], offset: positions[i][1], ...wrapped(name) }));
-  const [right, down] = [false, true].map((isDownward) => arranged(nodes, routes, room, isDownward));
-  const plan = !rightwards && down.scale > 1.1 * right.scale ? down : right;
+  const labelled = LABEL.widths.map((widest) =>
+    names.map((name, i) => ({ name, layer: positions[i][0], offset: positions[i][1], ...wrapped(name, widest) })),
+  );
+  const { nodes, ...plan } = (rightwards ? [false] : [false, true])
+    .flatMap((isDownward) => labelled.map((boxes) => arranged(boxes, routes, room, isDownward)))
+    .reduce((best, other) => (other.scale > 1.03 * best.scale ? other : best));
   for (const node of nodes) [node.x, node.y] = plan.point(plan.middles[node.layer], plan.side(node.offset));
   return {
     ...plan,
@@ -73,9 +99,9 @@ export function arrange(names, { positions, routes, rightwards }, room) {
 /** Edges that meet one side of a box are spread along it, in the order that they arrive. */
 function spreadPorts(plan, ends) {
   for (const group of Map.groupBy(ends, (end) => `${end.facing} ${end.node.name}`).values()) {
-    const step = Math.min(12, (0.8 * group[0].node[plan.across]) / group.length);
+    const apart = Math.min(12, (0.8 * group[0].node[plan.across]) / group.length);
     group.sort((one, other) => one.toward - other.toward);
-    group.forEach((end, i) => (end.side = plan.side(end.node.offset) + (i - (group.length - 1) / 2) * step));
+    group.forEach((end, i) => (end.side = plan.side(end.node.offset) + (i - (group.length - 1) / 2) * apart));
   }
 }
 

@@ -14,8 +14,14 @@ import { toolbar } from "./toolbar.js";
 import { sheetControls } from "./transfers.js";
 import { variablePanel } from "./variable-panel.js";
 
+function judgeNote() {
+  const note = h("p", { class: "judge quiet" });
+  watch(["overview"], () => fill(note, `The confidences rest on this judge: ${state.overview.status.judge}.`));
+  return note;
+}
+
 function sidebar() {
-  const work = h("aside", { "aria-label": "Experiments" }, experiments(), source.live && sheetControls(), results());
+  const work = h("aside", { "aria-label": "Experiments" }, experiments(), source.live && sheetControls(), judgeNote(), results());
   const inspector = h("aside", { "aria-label": "Selection", tabindex: -1 });
   const back = () => set({ selection: null });
   let panel = null;

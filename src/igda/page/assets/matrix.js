@@ -31,7 +31,11 @@ function paintCell(pen, colours, { x, y, side }, confidence, kind) {
   }
   pen.fillStyle = kind === "proposed" ? colours.paper : colours.ink;
   if (side >= SMALLEST_MARKED_CELL && kind in MATRIX_MARKS) pen.fillText(MATRIX_MARKS[kind], x + side / 2, y + side / 2);
-  else if (kind === "confirmed") pen.fillRect(x, y, side, side);
+  else if (kind === "confirmed") pen.fillRect(x - 0.5, y - 0.5, side + 1, side + 1);
+  else if (kind === "predicted") {
+    pen.fillStyle = colours.accent;
+    pen.fillRect(x, y, side, side);
+  }
 }
 
 export function matrix() {
@@ -44,7 +48,7 @@ export function matrix() {
     largest: 64,
     draw: paint,
     fitted() {
-      const scale = Math.min((Math.min(viewport.width, viewport.height) - margin - 12) / names.length, 56);
+      const scale = Math.min((Math.min(viewport.width, viewport.height) - margin - 4) / names.length, 56);
       return { scale, x: margin + Math.max(0, (viewport.width - margin - scale * names.length) / 2), y: margin };
     },
   });
@@ -89,8 +93,10 @@ export function matrix() {
     paintNames(colours, rows, litRows, (row) => [left - 6, y + (row + 0.5) * side, 0, "right"]);
     paintNames(colours, columns, litColumns, (column) => [x + (column + 0.5) * side, top - 6, -Math.PI / 2, "left"]);
     Object.assign(pen, { fillStyle: colours.quiet, font: "italic 12px system-ui", textAlign: "right" });
-    pen.fillText("cause ↓", left - 6, top - 12);
-    pen.fillText("effect →", left - 6, top - 30);
+    pen.fillText("cause ↓", left - 12, top - 16);
+    pen.fillText("effect →", left - 12, top - 32);
+    const guide = side < NAME_PITCH && "Zoom in for every name.";
+    fill(tip, hovered?.standing ? `${arrow(hovered)}: ${hovered.standing}, confidence ${signed(hovered.confidence)}` : guide);
   }
 
   /** Where they do not all fit, those in question come first, and then every so many. */
@@ -106,7 +112,7 @@ export function matrix() {
       pen.translate(x, y);
       pen.rotate(angle);
       Object.assign(pen, { textAlign, font: `${weight} 11.5px system-ui`, fillStyle: lit.includes(i) ? colours.accent : colours.ink });
-      pen.fillText(shortened(names[i], 24), 0, 0, margin - 10);
+      pen.fillText(shortened(names[i], 22), 0, 0, margin - 10);
       pen.restore();
     }
   }
@@ -121,8 +127,6 @@ export function matrix() {
 
   function hover(pair) {
     hovered = pair;
-    const guide = viewport.scale < NAME_PITCH && "Zoom in to see every name and mark.";
-    fill(tip, pair?.standing ? `${arrow(pair)}: ${pair.standing}, confidence ${signed(pair.confidence)}` : guide);
     paint();
   }
 
@@ -140,6 +144,11 @@ export function matrix() {
     [names, edges] = [shownNames(), shownEdges()];
     margin = 24 + 6 * Math.min(21, Math.max(8, ...names.map((name) => name.length)));
     if (viewport.isShown) viewport.settle();
+  });
+  watch(["selection"], () => {
+    const middle = names.indexOf(state.selection?.variable) + 0.5;
+    const y = viewport.y + middle * viewport.scale;
+    if (viewport.isShown && middle > 0 && (y < margin || y > viewport.height)) viewport.look(middle, middle, 0);
   });
   return viewport.element;
 }

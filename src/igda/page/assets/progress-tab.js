@@ -1,7 +1,7 @@
 // How far the study has come, how good its judge is, and what it has spent.
 
 import { chart, ticksTo } from "./chart.js";
-import { h, loader, table } from "./dom.js";
+import { definitions, h, loader, table } from "./dom.js";
 import { source } from "./session.js";
 import { state, watch } from "./store.js";
 import { count, number, percent, roundName } from "./words.js";
@@ -12,13 +12,13 @@ const between = ({ low, high }, places) => `${low.toFixed(places)} to ${high.toF
 const share = (part, whole) => (whole ? part / whole : undefined);
 const tile = (label, value, remark) => h("div", { class: "tile" }, h("h3", {}, label), h("b", {}, value), h("p", { class: "quiet" }, remark));
 
-function tiles(status, score) {
+function tiles(status, { round, score } = {}) {
   const { expected, judge_record: record, usage, next_round: next } = status;
   const [right, said] = [record.right_yes + record.right_no, record.said_yes + record.said_no];
   const cost = status.cost === null ? "" : `; cost ${twoPlaces(status.cost)}`;
   return [
     expected && tile("Expected F1", twoPlaces(expected.f1.mean), `90% interval ${between(expected.f1, 2)}`),
-    score && tile("Real F1", twoPlaces(score.f1), `precision ${twoPlaces(score.precision)}, recall ${twoPlaces(score.recall)}`),
+    score && tile(`Real F1, round ${round}`, twoPlaces(score.f1), `precision ${twoPlaces(score.precision)}, recall ${twoPlaces(score.recall)}`),
     tile("Pairs tested", number(status.present + status.absent), `of ${number(status.pairs)}: ${number(status.present)} present, ${number(status.absent)} absent`),
     said > 0 && tile("Judge was right", percent(right / said), `${record.right_yes} of ${record.said_yes} yeses, ${record.right_no} of ${record.said_no} noes`),
     next && tile("This round should add", `${next.f1_gain.toFixed(3)} F1`, `and confirm about ${next.edges_found.toFixed(1)} edges`),
@@ -34,7 +34,7 @@ function charts(rounds, spent) {
   const interval = (of) => ({ ...of, value: of?.mean });
   const counted = (title, ...all) => {
     const most = Math.max(0, ...all.flatMap(({ points }) => points.map((point) => point.high ?? point.value)));
-    return chart({ title, series: all, ticks: ticksTo(most), format: (value) => number(Math.round(value)) });
+    return chart({ title, series: all, lastRound: rounds.at(-1)?.round, ticks: ticksTo(most), format: (value) => number(Math.round(value)) });
   };
   const f1 = [
     series("expected, with 90% interval", "main", (row) => interval(row.expected?.f1)),
@@ -80,7 +80,7 @@ function aboutStudy({ status, domain, warning }) {
     Cycles: cycles.join("; "),
     Unjudged: status.unjudged && `The judge gave no answer for ${count(status.unjudged, "pair")}.`,
   };
-  return h("dl", { class: "card" }, Object.entries(facts).map(([name, text]) => Boolean(text) && [h("dt", {}, name), h("dd", {}, text)]));
+  return definitions(facts, { class: "card" });
 }
 
 function drawProgress([rounds, steps]) {
@@ -90,7 +90,7 @@ function drawProgress([rounds, steps]) {
   }));
   const isThinned = rounds.length > 0 && rounds.length <= rounds.at(-1).round;
   return [
-    h("div", { class: "tiles" }, tiles(state.overview.status, rounds.at(-1)?.score)),
+    h("div", { class: "tiles" }, tiles(state.overview.status, rounds.findLast((row) => row.score))),
     h("div", { class: "charts" }, charts(rounds, spent)),
     aboutStudy(state.overview),
     isThinned && h("p", { class: "quiet" }, "This study is long, so only evenly spaced rounds are shown."),

@@ -14,7 +14,7 @@ function caption() {
   const edges = count(Object.values(standings).filter(isInGraph).length, "edge");
   const found = tested.filter(({ result }) => result === "present").length;
   const outcome = tested.length ? `, ${found} of ${tested.length} found present` : "";
-  return [h("strong", {}, round === null ? "Now" : roundName(round)), ` ${edges}${outcome}`];
+  return [h("strong", {}, round === null ? "Now" : roundName(round)), ` · ${edges}${outcome}`];
 }
 
 export function replay() {

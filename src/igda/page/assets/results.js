@@ -19,11 +19,11 @@ export function resultCard(result) {
     const canWithdraw = state.overview.results.findLast((other) => sameEdge(other, result)).id === result.id;
     const { form } = answerForm(result, { note: result.note, canWithdraw, onanswer: () => correct.focus() });
     fill(editor, isOpening && form);
-    fill(correct, isOpening ? "Cancel" : "Correct");
+    fill(correct, isOpening ? "Cancel" : "Change");
     editor.querySelector("input")?.focus();
   }
 
-  const correct = button("Correct", toggle, { class: "link" });
+  const correct = button("Change", toggle, { class: "link" });
   return edgeCard(
     result,
     { class: "result" },

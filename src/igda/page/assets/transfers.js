@@ -54,13 +54,13 @@ export function sheetControls() {
   }
 
   const sheets = state.overview.downloads.sheets.map((name) =>
-    button(`Download ${name.slice(name.indexOf("."))}`, () => download(name)),
+    button(`↓ ${name.split(".")[1]}`, () => download(name), { "aria-label": `Download ${name}` }),
   );
   return h(
     "section",
     {},
     h("h2", {}, "Sheet for the lab"),
-    h("div", { class: "row wrap" }, sheets, canChange() && button("Upload filled…", choose), file),
+    h("div", { class: "row wrap" }, sheets, canChange() && button("Upload a filled sheet…", choose), file),
     canChange() && h("label", { class: "row quiet" }, replace, "Let the upload replace earlier results"),
   );
 }

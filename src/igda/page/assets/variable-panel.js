@@ -1,7 +1,7 @@
 // The selected variable, with every other ranked as its cause and as its effect.
 
 import { edgeCard, resultTag } from "./answering.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, folded, h } from "./dom.js";
 import { cellFinder, isInGraph, pairAt, shownNames } from "./scene.js";
 import { selectEdge, set, state } from "./store.js";
 import { arrow, count, signed } from "./words.js";
@@ -21,7 +21,7 @@ function pairList(title, pairs, end) {
   return [
     h("h2", {}, `${title} (${inside.length})`),
     list(inside),
-    outside.length > 0 && h("details", {}, h("summary", {}, `${count(outside.length, "other")}, not in the graph`), list(outside)),
+    outside.length > 0 && folded(`${count(outside.length, "other")}, not in the graph`, list(outside)),
   ];
 }
 

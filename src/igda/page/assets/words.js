@@ -7,7 +7,12 @@ export const arrow = ({ source, target }) => `${source ?? "any"} → ${target ??
 export const roundName = (round) => (round === 0 ? "First guess" : `Round ${round}`);
 export const stepName = (node) => node.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+
+/** Keeps both ends, since related names often differ only at the last. */
+export function shortened(text, most) {
+  const tail = Math.floor(most / 3);
+  return text.length > most ? `${text.slice(0, most - tail - 1)}…${text.slice(-tail)}` : text;
+}
 
 export function signed(confidence) {
   if (confidence == null) return "none";
