@@ -156,7 +156,8 @@ class Study:
             if self._state.rounds_done == done:
                 return
             self._score(tool)
-            self._observer.progress("rounds", self._state.rounds_done - first, rounds)
+            if not interrupted:  # a progress bar would sit among a person's questions
+                self._observer.progress("rounds", self._state.rounds_done - first, rounds)
 
     def advance(self) -> None:
         """Do whatever work is due, such as an update that a model outage cut short."""
