@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, Protocol
 from igda.errors import IgdaError
 from igda.graphs.files.places import fault, quoted
 from igda.graphs.files.spreadsheet_text import unguarded
-from igda.graphs.files.tables import read_table
+from igda.graphs.files.tables import Row, read_table
 from igda.graphs.variables import tidy_name
+
+SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
 
 
 class Frame(Protocol):
@@ -35,6 +37,7 @@ class Cells:
     lines: Sequence[int]
     """Each row's line in the file, or its number in a table that has no file."""
     path: Path | None = None
+    notes: tuple[str, ...] = ()
 
     def thinned(self, most: int) -> "Cells":
         """At most so many rows, by a fixed lot: every nth could fall in step with the design."""
@@ -42,7 +45,8 @@ class Cells:
             return self
         pick = itemgetter(*sorted(Random(0).sample(range(len(self.lines)), most)))
         columns = [TextColumn(heading, pick(cells)) for heading, cells in self.columns]
-        return Cells(columns, pick(self.lines), self.path)
+        note = f"The rows are a random sample of the table's {len(self.lines):,}."
+        return Cells(columns, pick(self.lines), self.path, (*self.notes, note))
 
     def fault(self, cause: str, row: int | None = None) -> IgdaError:
         line = None if row is None else self.lines[row]
@@ -62,11 +66,23 @@ def _from_file(given: str | os.PathLike[str]) -> Cells:
     path = Path(given).expanduser()
     header, rows = read_table(path)
     rows = [row for row in rows if row.cells != header.cells]  # Joined files repeat their header.
+    end = _end_of_measurements(rows)
+    notes = tuple(f"Line {row.line} sums up the others, and was left out." for row in rows[end:])
+    rows = rows[:end]
     columns = [
         TextColumn(tidy_name(unguarded(heading)), cells)
         for heading, *cells in zip(header.cells, *(row.cells for row in rows), strict=True)
     ]
-    return Cells(columns, [row.line for row in rows], path)
+    return Cells(columns, [row.line for row in rows], path, notes)
+
+
+def _end_of_measurements(rows: Sequence[Row]) -> int:
+    """Where any closing rows of totals start. A word that recurs is a category instead."""
+    labels = [row.filled()[0].casefold().rstrip(":") for row in rows]
+    end = len(rows)
+    while end and labels[end - 1] in SUMMARIES and labels.count(labels[end - 1]) == 1:
+        end -= 1
+    return end
 
 
 def _from_frame(frame: Frame) -> Cells:

@@ -10,6 +10,7 @@ from igda.errors import suggestion
 from igda.graphs.arrays import Floats
 from igda.graphs.data.cells import Cells, TextColumn
 from igda.graphs.data.matching import match
+from igda.graphs.data.measurements import Reading
 from igda.graphs.data.numerals import MARKS, is_bound, numbers_in
 from igda.graphs.files.places import quoted
 from igda.graphs.variables import Variable
@@ -42,6 +43,12 @@ class Table:
     unmatched: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def reading(self) -> Reading:
+        headings = {name: column.heading for name, column in self.columns.items()}
+        return Reading(
+            columns=headings, left_out=self.left_out, unmatched=self.unmatched, notes=self.notes
+        )
+
 
 class _UnusableError(Exception):
     """Says why, in words that repeat no cell."""
@@ -51,7 +58,8 @@ def read_columns(cells: Cells, variables: Sequence[Variable]) -> Table:
     found = match(cells, variables)
     names = sorted(variable.name for variable in variables)
     others = set(range(len(cells.columns))) - set(found.values())
-    table = Table(unmatched=sorted(filter(None, (cells.columns[i].heading for i in others))))
+    unmatched = sorted(filter(None, (cells.columns[i].heading for i in others)))
+    table = Table(unmatched=unmatched, notes=list(cells.notes))
     readings = {name: _readings(cells.columns[position]) for name, position in found.items()}
     marks = {next(iter(each)) for each in readings.values() if len(each) == 1}
     for name in names:

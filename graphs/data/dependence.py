@@ -26,7 +26,7 @@ class Regressions:
     @cached_property
     def shared_rows(self) -> Floats:
         known = np.array([each.known for each in self.bases], float)
-        return known @ known.T
+        return np.asarray(known @ known.T)
 
     def z_scores(self, target: int, given: Sequence[int] = ()) -> Floats:
         """How clearly each variable adds to the given ones: about normal if it adds nothing."""

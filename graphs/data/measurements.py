@@ -26,17 +26,37 @@ _STEP = 0.02
 _SILENT = np.iinfo(np.int16).min
 
 
-class Measurements(BaseModel):
+class Reading(BaseModel):
+    """How a table's columns were taken."""
+
     model_config = ConfigDict(frozen=True)
 
-    rows: int
     columns: dict[str, str]
     """The heading of each variable that was used, in the order of the statistics."""
     left_out: dict[str, str]
-    """Why each other variable has no statistics."""
+    """Why each other variable was not."""
     unmatched: list[str]
     """The headings that name no variable."""
     notes: list[str]
+
+    def remarks(self) -> list[str]:
+        lines = []
+        renamed = [f"{to!r} as {name}" for name, to in self.columns.items() if to != name]
+        if renamed:
+            lines.append(f"Matched {some(renamed)}.")
+        for reason in sorted(set(self.left_out.values())):
+            names = [name for name, own in self.left_out.items() if own == reason]
+            lines.append(f"Left out ({reason}): {some(names)}.")
+        if self.unmatched:
+            lines.append(f"Columns that match no variable: {some([*map(repr, self.unmatched)])}.")
+        lines += self.notes[:LONGEST_LIST]
+        if len(self.notes) > LONGEST_LIST:
+            lines.append(f"There are {len(self.notes) - LONGEST_LIST} more such notes.")
+        return lines
+
+
+class Measurements(Reading):
+    rows: int
     packed: str
     """The statistics, rounded and compressed."""
 
@@ -78,21 +98,10 @@ class Measurements(BaseModel):
 
     def summary(self) -> str:
         total = len(self.columns) + len(self.left_out)
-        lines = [f"{self.rows:,} rows, with columns for {len(self.columns)} of {total} variables."]
-        renamed = [f"{to!r} as {name}" for name, to in self.columns.items() if to != name]
-        if renamed:
-            lines.append(f"Matched {_some(renamed)}.")
-        for reason in sorted(set(self.left_out.values())):
-            names = [name for name, own in self.left_out.items() if own == reason]
-            lines.append(f"Left out ({reason}): {_some(names)}.")
-        if self.unmatched:
-            lines.append(f"Columns that match no variable: {_some([*map(repr, self.unmatched)])}.")
-        lines += self.notes[:LONGEST_LIST]
-        if len(self.notes) > LONGEST_LIST:
-            lines.append(f"There are {len(self.notes) - LONGEST_LIST} more such notes.")
-        return "\n".join(lines)
+        used = f"{self.rows:,} rows, with columns for {len(self.columns)} of {total} variables."
+        return "\n".join([used, *self.remarks()])
 
 
-def _some(items: Sequence[str]) -> str:
+def some(items: Sequence[str]) -> str:
     rest = f" and {len(items) - LONGEST_LIST} more" if len(items) > LONGEST_LIST else ""
     return ", ".join(items[:LONGEST_LIST]) + rest

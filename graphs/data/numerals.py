@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 MARKS = ".,"
 
-_ONE_SPELLING = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ", "$€£%")
+_ONE_SPELLING = str.maketrans("．，＋－−–’\u00a0\u202f\u2009", ".,+---'   ", "$€£%")
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:

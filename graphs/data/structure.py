@@ -15,10 +15,12 @@ CHOSEN_IN_TURN = 7
 """The other candidates are the closest relatives, which a stand-in may have pushed aside."""
 LEAST_Z = 2.0
 CAUSES_PER_VARIABLE = 2.0
+BINNED_WEIGHT = 0.25
+"""Tables see numbers only in bins, and often get their direction wrong."""
 
 
 def fitting_shares(regressions: Regressions, effects: Sequence[Basis]) -> Floats:
-    """The mean of two models: smooth effects that add up, and tables that allow interactions.
+    """A mix of two models: smooth effects that add up, and tables that allow interactions.
 
     `effects` are the variables on the rows where each follows its own causes.
     """
@@ -27,7 +29,7 @@ def fitting_shares(regressions: Regressions, effects: Sequence[Basis]) -> Floats
     candidates = [_candidates(regressions, target) for target in range(size)]
     members = np.bitwise_count(np.arange(2 ** len(candidates[0])))
     sparsity = members * np.log(min(CAUSES_PER_VARIABLE / size, 0.5))
-    shares = [
+    additive, tables = [
         edge_shares(
             [
                 Family(own, sparsity + scores(effect, [causes[cause] for cause in own]))
@@ -36,7 +38,9 @@ def fitting_shares(regressions: Regressions, effects: Sequence[Basis]) -> Floats
         )
         for scores in (additive_scores, table_scores)
     ]
-    return np.asarray(np.mean(shares, axis=0))
+    categorical = np.array([each.categorical for each in causes])
+    weight = np.where(np.outer(categorical, categorical), 0.5, BINNED_WEIGHT)
+    return np.asarray(additive + weight * (tables - additive))
 
 
 def _candidates(regressions: Regressions, target: int) -> Ints:
