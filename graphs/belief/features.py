@@ -6,8 +6,9 @@ factors only bring the features to a like scale.
 
 import numpy as np
 
-from igda.graphs.arrays import Floats, Ints
+from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.belief.answers import DOUBT, Answers, read_answers
+from igda.graphs.belief.measured import from_measurements
 from igda.graphs.belief.results import decided
 from igda.graphs.belief.wording import word_overlap
 from igda.graphs.evidence import Evidence
@@ -31,6 +32,7 @@ def features(evidence: Evidence, among: Ints) -> dict[str, Floats]:
         **_from_answers(answers, peers, among),
         **_from_found_edges(evidence, among),
         **_from_surprises(_surprises(evidence, answers), peers, among),
+        **_from_data(evidence, among),
     }
 
 
@@ -54,7 +56,7 @@ def _from_answers(answers: Answers, peers: Floats, among: Ints) -> dict[str, Flo
 def _from_found_edges(evidence: Evidence, among: Ints) -> dict[str, Floats]:
     block = np.ix_(among, among)
     tested = decided(evidence)
-    found = tested & (evidence.present > evidence.absent) | evidence.required
+    found = _found(evidence)
     paths = found[among].astype(float) @ found[:, among].astype(float)
     # People seldom list a variable that has no edge at all, so each miss makes the rest likelier.
     edges, tests = ((each.sum(axis=0) + each.sum(axis=1))[among] for each in (found, tested))
@@ -66,6 +68,18 @@ def _from_found_edges(evidence: Evidence, among: Ints) -> dict[str, Floats]:
         "found_path_back": np.minimum(paths.T, 1),
         "still_isolated": (source_misses + target_misses) / len(found),
     }
+
+
+def _from_data(evidence: Evidence, among: Ints) -> dict[str, Floats]:
+    if evidence.measured is None:
+        return {}
+    found = _found(evidence)
+    refuted = decided(evidence) & ~found | evidence.forbidden
+    return from_measurements(evidence.measured, found, refuted, among)
+
+
+def _found(evidence: Evidence) -> Mask:
+    return decided(evidence) & (evidence.present > evidence.absent) | evidence.required
 
 
 def _from_surprises(surprises: Floats, peers: Floats, among: Ints) -> dict[str, Floats]:

@@ -14,7 +14,7 @@ from igda.graphs.belief.results import (
     sigmoid,
     with_results,
 )
-from igda.graphs.belief.stances import STANCES, Stance, first_shares
+from igda.graphs.belief.stances import Stance, first_stances
 from igda.graphs.evidence import Evidence
 
 DECIMALS = 4
@@ -49,18 +49,21 @@ def fit(evidence: Evidence) -> Fit:
     known = {name: values[tested] for name, values in features(evidence, np.arange(size)).items()}
     sources, targets = np.nonzero(tested)
     teaches_target, moved = ~evidence.cited[tested], result_log_odds(evidence, tested)
+    stances = first_stances(
+        traits(read_answers(evidence.judged)), data=evidence.measured is not None
+    )
     posteriors = []
-    for stance in STANCES.values():
+    for stance, _ in stances.values():
         used = np.array([known[name] for name in stance.weights])
         seen = Observations(size, used, sources, targets, teaches_target, moved)
         posteriors.append(regress(seen, _prior(stance, size)))
     support = np.array([posterior.support for posterior in posteriors])
-    shares = first_shares(traits(read_answers(evidence.judged))) * np.exp(support - support.max())
+    shares = [share for _, share in stances.values()] * np.exp(support - support.max())
     return Fit(
         stances={
-            name: _stored(STANCES[name], posterior, share, size)
-            for name, posterior, share in zip(
-                STANCES, posteriors, shares / shares.sum(), strict=True
+            name: _stored(stance, posterior, share, size)
+            for (name, (stance, _)), posterior, share in zip(
+                stances.items(), posteriors, shares / shares.sum(), strict=True
             )
         }
     )

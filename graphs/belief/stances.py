@@ -1,9 +1,10 @@
-"""The ways in which a judge may relate to the truth, before any result is in.
+"""How a judge, and a table of measurements, may relate to the truth before any result is in.
 
 The numbers were learnt from published graphs, and serve every graph and judge.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -99,8 +100,48 @@ STANCES = {
     ),
 }
 
+_DATA = {
+    "data": (-2.4, 0.5),
+    "data_association": (-0.4, 0.15),
+    "data_direct": (0.85, 0.2),
+    "data_link": (3.5, 0.7),
+    "data_direction": (3.2, 0.8),
+    "data_link_found_reverse": (-4.5, 1.5),
+    "data_link_refuted_reverse": (3.5, 1.0),
+}
+"""The weights for independent rows from an acyclic graph with no hidden causes."""
 
-def first_shares(traits: dict[str, float]) -> Floats:
+
+class Reliance(NamedTuple):
+    scale: float
+    share: float
+
+
+RELIANCES = {
+    "data ignored": Reliance(scale=0.0, share=0.1),
+    "data a hint": Reliance(scale=0.35, share=0.2),
+    "data trusted": Reliance(scale=1.0, share=0.7),
+}
+
+
+def first_stances(traits: dict[str, float], *, data: bool) -> dict[str, tuple[Stance, float]]:
+    """Each stance with its probability. With data, each splits by how far it relies on it."""
+    on_judge = zip(STANCES.items(), _first_shares(traits).tolist(), strict=True)
+    if not data:
+        return {name: (stance, share) for (name, stance), share in on_judge}
+    return {
+        f"{name}, {how}": (_relying(stance, reliance.scale), share * reliance.share)
+        for (name, stance), share in on_judge
+        for how, reliance in RELIANCES.items()
+    }
+
+
+def _relying(stance: Stance, scale: float) -> Stance:
+    scaled = {name: (scale * mean, spread) for name, (mean, spread) in _DATA.items()}
+    return replace(stance, weights=stance.weights | scaled) if scale else stance
+
+
+def _first_shares(traits: dict[str, float]) -> Floats:
     """How likely each stance is for a judge with these traits."""
     stances = STANCES.values()
     odds = np.exp(

@@ -1,0 +1,72 @@
+"""The belief with a table of measurements: sound, misleading or mere noise."""
+
+import numpy as np
+import pytest
+
+from igda.evals import bundled
+from igda.evals.bench.measures import score_masks, true_mask
+from igda.evals.sampling import random_mechanisms
+from igda.graphs.belief import best_prediction, fit, outlook, probabilities, probability
+from igda.graphs.data.measuring import measure
+from igda.graphs.evidence import Evidence
+
+GRAPH = bundled.graph("asphyxia")
+NAMES = [variable.name for variable in GRAPH.variables]
+TRUTH = true_mask(GRAPH)
+NOTHING = np.zeros_like(TRUTH)
+
+
+def statistics(rows):
+    return measure(dict(zip(NAMES, rows.T, strict=True)), GRAPH.variables).features(NAMES)
+
+
+@pytest.fixture(scope="module")
+def sound():
+    return statistics(random_mechanisms(GRAPH, 7).sample(1000, np.random.default_rng(0)))
+
+
+def evidence(measured, tested=NOTHING):
+    """With a judge that knows nothing."""
+    judged = np.where(np.eye(len(NAMES)), np.nan, -20.0)
+    results = (tested & TRUTH).astype(int), (tested & ~TRUTH).astype(int)
+    return Evidence(GRAPH.variables, judged, *results, NOTHING, NOTHING, NOTHING, measured=measured)
+
+
+def believed(evidence):
+    return probabilities(fit(evidence), evidence)
+
+
+def trust_after_testing_its_edges(measured):
+    fitted = fit(evidence(measured, believed(evidence(measured)) > 0.5))
+    return sum(each.share for name, each in fitted.stances.items() if "data trusted" in name)
+
+
+def test_sound_data_gives_most_of_the_graph_before_any_result(sound):
+    given = evidence(sound)
+    assert score_masks(best_prediction(believed(given))[0], TRUTH).f1 > 0.8
+    assert outlook(fit(given), given, np.random.default_rng(0)).f1.mean > 0.5
+    assert probability(fit(given), given, 3, 1) == pytest.approx(believed(given)[3, 1])
+
+
+def test_results_teach_whether_the_data_can_be_trusted(sound):
+    order = np.random.default_rng(0).permutation(len(NAMES))
+    assert trust_after_testing_its_edges(sound) > 0.95
+    assert trust_after_testing_its_edges(sound[:, order[:, None], order]) < 0.05
+
+
+def test_noise_and_silence_leave_the_belief_as_it_was(sound):
+    without = believed(evidence(None))
+    noise = statistics(np.random.default_rng(0).standard_normal((1000, len(NAMES))))
+    assert np.abs(believed(evidence(noise)) - without).mean() < 0.01
+    partial = sound.copy()
+    partial[:, 0] = partial[:, :, 0] = np.nan
+    np.testing.assert_allclose(believed(evidence(partial))[0], without[0], atol=1e-9)
+
+
+def test_a_link_that_is_absent_one_way_runs_the_other(sound):
+    source, target = np.argwhere(TRUTH & (sound[2] > 0.9))[0]
+    undirected = sound * np.array([1, 1, 1, 0])[:, None, None]
+    reverse = NOTHING.copy()
+    reverse[target, source] = True
+    before = believed(evidence(undirected))[source, target]
+    assert before < 0.5 < believed(evidence(undirected, reverse))[source, target]
