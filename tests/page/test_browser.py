@@ -161,7 +161,7 @@ def test_a_sheet_goes_down_and_comes_back_filled(lab, host, visit, tmp_path):
     assert outcomes(lab) == dict.fromkeys(asked, False)
 
 
-def test_a_model_step_shows_progress_then_its_error_and_can_be_retried(
+def test_a_model_step_shows_progress_and_errors_and_asks_before_spending(
     tmp_path, serve, host, visit
 ):
     endpoint = serve()
@@ -189,6 +189,12 @@ def test_a_model_step_shows_progress_then_its_error_and_can_be_retried(
     press(page, "Try again")
     expect(page.get_by_text("Round 2 · 0 of 1 answered")).to_be_visible()
     expect(page.locator(".banner")).to_be_empty()
+
+    study.configure(output_price=1e6)
+    press(card(page, study.ask()[0]), "Absent")
+    expect(page.locator(".banner")).to_contain_text("costing about")
+    press(page, "Approve and go on")
+    expect(page.get_by_text("Round 3 · 0 of 1 answered")).to_be_visible()
 
 
 def test_a_read_only_file_offers_no_change(lab, host, visit, monkeypatch):

@@ -6,7 +6,11 @@ import { selectEdge, set, state } from "./store.js";
 import { clearToasts, toast } from "./toast.js";
 import { arrow, capital } from "./words.js";
 
-const RESULT_OF_KEY = new Map([["p", "present"], ["a", "absent"], ["i", "inconclusive"]]);
+const RESULT_OF_KEY = new Map([
+  ["p", "present"],
+  ["a", "absent"],
+  ["i", "inconclusive"],
+]);
 
 /** A long one breaks at the arrow. */
 export function edgeLink(edge) {
@@ -19,31 +23,57 @@ export const resultTag = (word) => h("span", { class: `tag ${word}` }, word);
 /** A list item that lights its edge in the graph while it is pointed at. */
 export function edgeCard(edge, attributes, ...content) {
   const [point, leave] = [() => set({ pointed: edge }), () => set({ pointed: null })];
-  const events = { onpointerenter: point, onpointerleave: leave, onfocusin: point, onfocusout: leave };
+  const events = {
+    onpointerenter: point,
+    onpointerleave: leave,
+    onfocusin: point,
+    onfocusout: leave,
+  };
   return h("li", { "aria-label": arrow(edge), ...events, ...attributes }, content);
 }
 
 /** The form can undo only results that the page knew of when it was made. */
-export function answerForm({ source, target, round }, { note: oldNote = "", onanswer, canWithdraw } = {}) {
+export function answerForm(
+  { source, target, round },
+  { note: oldNote = "", onanswer, canWithdraw } = {},
+) {
   const seen = state.overview.results_told;
-  const note = h("input", { type: "text", placeholder: "Note (optional)", "aria-label": "Note", maxlength: 5000, value: oldNote });
+  const note = h("input", {
+    type: "text",
+    placeholder: "Note (optional)",
+    "aria-label": "Note",
+    maxlength: 5000,
+    value: oldNote,
+  });
 
   async function send(name, body, done) {
     if (form.disabled) return;
     onanswer?.();
     form.disabled = true;
     clearToasts();
-    if (await change(name, { source, target, seen, ...body })) toast(`${arrow({ source, target })}: ${done}.`);
+    if (await change(name, { source, target, seen, ...body }))
+      toast(`${arrow({ source, target })}: ${done}.`);
     form.disabled = false;
   }
 
   const tell = (result) => send("tell", { result, round, note: note.value }, result);
   // By the second click of a double click, the next card may have moved under the pointer.
   const answers = [...RESULT_OF_KEY].map(([key, result]) =>
-    button(capital(result), (click) => click.detail < 2 && tell(result), { class: result, "aria-keyshortcuts": key }),
+    button(capital(result), (click) => click.detail < 2 && tell(result), {
+      class: result,
+      "aria-keyshortcuts": key,
+    }),
   );
-  const withdraw = canWithdraw && button("Withdraw this result", () => send("withdraw", {}, "withdrawn"), { class: "link" });
-  const form = h("fieldset", { class: "answer" }, note, h("div", { class: "row" }, answers), withdraw);
+  const withdraw =
+    canWithdraw &&
+    button("Withdraw this result", () => send("withdraw", {}, "withdrawn"), { class: "link" });
+  const form = h(
+    "fieldset",
+    { class: "answer" },
+    note,
+    h("div", { class: "row" }, answers),
+    withdraw,
+  );
 
   function onkeydown(event) {
     if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;

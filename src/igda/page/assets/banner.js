@@ -8,7 +8,9 @@ import { capital, number } from "./words.js";
 const strip = (kind, ...content) => h("div", { class: `strip ${kind}` }, content);
 
 function working({ step, done, total }) {
-  const text = step ? `${capital(step)}: ${number(done)} of ${number(total ?? done)} prompts` : "Updating…";
+  const text = step
+    ? `${capital(step)}: ${number(done)} of ${number(total ?? done)} prompts`
+    : "Updating…";
   const bar = h("progress", { max: total, value: total && done, "aria-label": "Model calls" });
   return strip("working", h("span", {}, text), bar);
 }
@@ -19,9 +21,16 @@ function unfinished(due, { failure, estimate } = {}) {
   const showFailures = () => set({ tab: "traces", filter: { status: "failed" }, call: null });
   return strip(
     failure && !estimate ? "problem" : "attention",
-    h("span", {}, h("strong", {}, `The ${step} is not finished. `), "All results are saved. ", failure),
+    h(
+      "span",
+      {},
+      h("strong", {}, `The ${step} is not finished. `),
+      "All results are saved. ",
+      failure,
+    ),
     state.overview.status.usage.failures > 0 && button("See failed calls", showFailures),
-    canChange() && button(label, () => change("advance", { approved: estimate }), { class: "primary" }),
+    canChange() &&
+      button(label, () => change("advance", { approved: estimate }), { class: "primary" }),
   );
 }
 

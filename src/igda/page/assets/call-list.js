@@ -12,13 +12,23 @@ function callRow(call) {
   const cells = [
     call.id,
     call.round,
-    [h("div", {}, arrow(call), h("span", { class: "quiet" }, ` · ${stepName(call.node)}`)), h("div", { class: "quiet" }, call.gist)],
-    [resultTag(call.status), call.attempt > 1 && h("div", { class: "quiet" }, `try ${call.attempt}`)],
+    [
+      h("div", {}, arrow(call), h("span", { class: "quiet" }, ` · ${stepName(call.node)}`)),
+      h("div", { class: "quiet" }, call.gist),
+    ],
+    [
+      resultTag(call.status),
+      call.attempt > 1 && h("div", { class: "quiet" }, `try ${call.attempt}`),
+    ],
     `${number(call.input_tokens)} + ${number(call.output_tokens)}`,
     call.seconds.toFixed(2),
   ];
   const attributes = { tabindex: 0, "data-call": call.id, onfocus: () => set({ call: call.id }) };
-  return h("tr", attributes, cells.map((cell) => h("td", {}, cell)));
+  return h(
+    "tr",
+    attributes,
+    cells.map((cell) => h("td", {}, cell)),
+  );
 }
 
 function moveThroughCalls(event) {
@@ -40,14 +50,23 @@ export function callList() {
     if (mine.isLoading || state.tab !== "traces") return;
     mine.isLoading = true;
     fill(end, "Searching…");
-    const page = await source.get("calls", { ...mine.filter, after: mine.after }).catch((error) => ({ error }));
+    const page = await source
+      .get("calls", { ...mine.filter, after: mine.after })
+      .catch((error) => ({ error }));
     mine.isLoading = false;
     if (mine !== search) return;
     if (page.error) return fill(end, h("span", { class: "problem" }, page.error.message));
     rows.append(...page.calls.map(callRow));
     Object.assign(mine, { after: page.calls.at(-1)?.id ?? mine.after, hasMore: page.more });
     const total = rows.children.length;
-    fill(end, page.more ? button("Show more", more) : total ? count(total, "call") : "No model call matches.");
+    fill(
+      end,
+      page.more
+        ? button("Show more", more)
+        : total
+          ? count(total, "call")
+          : "No model call matches.",
+    );
     mark();
   }
 
@@ -63,6 +82,9 @@ export function callList() {
   });
   watch(["tab", "pulse"], () => search.hasMore || more());
   watch(["call"], mark);
-  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && search.hasMore && more(), { root: element, rootMargin: "400px" }).observe(end);
+  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && search.hasMore && more(), {
+    root: element,
+    rootMargin: "400px",
+  }).observe(end);
   return element;
 }

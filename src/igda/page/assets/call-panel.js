@@ -8,8 +8,17 @@ import { toast } from "./toast.js";
 import { arrow, localTime, number, stepName } from "./words.js";
 
 function passage(title, text, remark) {
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."), (error) => toast(error.message));
-  const head = h("div", { class: "row spread" }, h("h2", {}, title), button("Copy", copy, { class: "link" }));
+  const copy = () =>
+    navigator.clipboard.writeText(text).then(
+      () => toast("Copied."),
+      (error) => toast(error.message),
+    );
+  const head = h(
+    "div",
+    { class: "row spread" },
+    h("h2", {}, title),
+    button("Copy", copy, { class: "link" }),
+  );
   return h("section", {}, head, h("pre", { tabindex: 0 }, text), remark);
 }
 
@@ -29,12 +38,19 @@ function drawCall(call) {
   const facts = {
     Step: `Round ${call.round}, ${stepName(call.node)}, try ${call.attempt}`,
     About: call.source && call.target ? edgeLink(call) : arrow(call),
-    Model: `${call.model} ${Object.entries(call.parameters).map(([name, value]) => `${name}=${JSON.stringify(value)}`).join(" ")}`,
+    Model: `${call.model} ${Object.entries(call.parameters)
+      .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
+      .join(" ")}`,
     Tokens: `${number(call.input_tokens)} in, ${number(call.output_tokens)} out`,
     Time: `${call.seconds.toFixed(2)} s, on ${localTime(call.at)}`,
   };
   return [
-    h("div", { class: "row" }, h("h2", { class: "subject" }, `Call ${call.id}`), resultTag(call.status)),
+    h(
+      "div",
+      { class: "row" },
+      h("h2", { class: "subject" }, `Call ${call.id}`),
+      resultTag(call.status),
+    ),
     definitions(facts),
     call.error && h("p", { class: "problem" }, call.error),
     passage("Prompt", call.prompt),
@@ -48,7 +64,10 @@ export function callPanel() {
   watch(["call"], () => {
     const { call } = state;
     const hint = h("p", { class: "empty" }, "Choose a call to read its prompt and replies.");
-    load(() => call && source.get("call", { number: call }), (found) => (found ? drawCall(found) : hint));
+    load(
+      () => call && source.get("call", { number: call }),
+      (found) => (found ? drawCall(found) : hint),
+    );
   });
   return element;
 }

@@ -23,7 +23,12 @@ function edgeEnd(name) {
 }
 
 function newResult(edge) {
-  return h("li", {}, h("h2", {}, "Record a result"), answerForm({ ...edge, round: state.overview.status.round }).form);
+  return h(
+    "li",
+    {},
+    h("h2", {}, "Record a result"),
+    answerForm({ ...edge, round: state.overview.status.round }).form,
+  );
 }
 
 export function edgePanel(edge) {
@@ -35,16 +40,24 @@ export function edgePanel(edge) {
   function update() {
     fill(standing, standingNow(edge));
     const results = state.overview.results.filter((result) => sameEdge(result, edge));
-    const isOpen = !results.length || state.overview.experiments.some((open) => sameEdge(open, edge));
+    const isOpen =
+      !results.length || state.overview.experiments.some((open) => sameEdge(open, edge));
     const items = canChange() && isOpen ? [...results, edge] : results;
-    reconcile(told, items, resultKey, (item) => (item === edge ? newResult(edge) : resultCard(item)));
+    reconcile(told, items, resultKey, (item) =>
+      item === edge ? newResult(edge) : resultCard(item),
+    );
     load(() => source.get("edge", edge), edgeHistory);
   }
 
   const { calls, failures } = state.overview.status.usage;
   const links = [
-    button("The reverse edge", () => selectEdge({ source: edge.target, target: edge.source }), { class: "link" }),
-    calls + failures > 0 && button("All its model calls", () => set({ tab: "traces", filter: edge, call: null }), { class: "link" }),
+    button("The reverse edge", () => selectEdge({ source: edge.target, target: edge.source }), {
+      class: "link",
+    }),
+    calls + failures > 0 &&
+      button("All its model calls", () => set({ tab: "traces", filter: edge, call: null }), {
+        class: "link",
+      }),
   ];
   const element = h(
     "section",

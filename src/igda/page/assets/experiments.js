@@ -7,25 +7,39 @@ import { state, watch } from "./store.js";
 import { count, signed } from "./words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
-const KEY_HELP = [["P", "present"], ["A", "absent"], ["I", "inconclusive"], ["N", "note"]];
+const KEY_HELP = [
+  ["P", "present"],
+  ["A", "absent"],
+  ["I", "inconclusive"],
+  ["N", "note"],
+];
 
 function neighbourCard(card, step) {
-  const cards = [...card.parentElement.children].filter((other) => other === card || !other.querySelector(":disabled"));
+  const cards = [...card.parentElement.children].filter(
+    (other) => other === card || !other.querySelector(":disabled"),
+  );
   return cards[cards.indexOf(card) + step];
 }
 
 function experimentCard(experiment) {
-  const onanswer = () => (neighbourCard(card, 1) ?? neighbourCard(card, -1) ?? card.parentElement).focus();
-  const answer = canChange() && answerForm({ ...experiment, round: state.overview.status.round }, { onanswer });
+  const onanswer = () =>
+    (neighbourCard(card, 1) ?? neighbourCard(card, -1) ?? card.parentElement).focus();
+  const answer =
+    canChange() && answerForm({ ...experiment, round: state.overview.status.round }, { onanswer });
 
   function onkeydown(event) {
     if (isTyping(event) && ["Enter", "Escape"].includes(event.key)) card.focus();
-    else if (!isTyping(event) && event.key in KEY_MOVES) neighbourCard(card, KEY_MOVES[event.key])?.focus();
+    else if (!isTyping(event) && event.key in KEY_MOVES)
+      neighbourCard(card, KEY_MOVES[event.key])?.focus();
     else return answer && answer.onkeydown(event);
     event.preventDefault();
   }
 
-  const confidence = h("span", { class: "confidence", title: "Confidence, from −100 to +100" }, signed(experiment.confidence));
+  const confidence = h(
+    "span",
+    { class: "confidence", title: "Confidence, from −100 to +100" },
+    signed(experiment.confidence),
+  );
   const card = edgeCard(
     experiment,
     { class: "experiment", tabindex: 0, onkeydown },
@@ -38,7 +52,9 @@ function experimentCard(experiment) {
 
 function closeEarly({ round, open }) {
   const question = `Close round ${round} with ${count(open, "experiment")} unanswered? They may be proposed again.`;
-  return button("Close the round early", () => confirm(question) && change("close", { round }), { class: "link" });
+  return button("Close the round early", () => confirm(question) && change("close", { round }), {
+    class: "link",
+  });
 }
 
 export function experiments() {
@@ -48,13 +64,25 @@ export function experiments() {
   watch(["overview"], () => {
     const { status, experiments: open, results } = state.overview;
     const told = results.filter((result) => result.round === status.round).length;
-    const tally = open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
+    const tally =
+      open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
     fill(heading, h("h2", {}, "Next experiments"), h("span", { class: "quiet" }, tally));
     reconcile(list, open, ({ source, target }) => [status.round, source, target], experimentCard);
     if (document.activeElement === list) list.firstElementChild?.focus();
-    const keys = h("p", { class: "keys quiet" }, KEY_HELP.map(([key, text]) => h("span", {}, h("kbd", {}, key), text)));
-    const none = status.due ? "The next ones come when the update is finished." : "No experiment is left.";
-    fill(footer, open.length ? canChange() && [keys, told > 0 && closeEarly(status)] : h("p", { class: "quiet" }, none));
+    const keys = h(
+      "p",
+      { class: "keys quiet" },
+      KEY_HELP.map(([key, text]) => h("span", {}, h("kbd", {}, key), text)),
+    );
+    const none = status.due
+      ? "The next ones come when the update is finished."
+      : "No experiment is left.";
+    fill(
+      footer,
+      open.length
+        ? canChange() && [keys, told > 0 && closeEarly(status)]
+        : h("p", { class: "quiet" }, none),
+    );
   });
   return h("section", {}, heading, list, footer);
 }

@@ -1,6 +1,11 @@
 // Turns layers and offsets into boxes and curves. "Along" is the way that edges run.
 
-export const LABEL = { font: "500 14px system-ui, sans-serif", line: 15, widths: [130, 100, 70, 160, 200, 280], lines: 4 };
+export const LABEL = {
+  font: "500 14px system-ui, sans-serif",
+  line: 15,
+  widths: [130, 100, 70, 160, 200, 280],
+  lines: 4,
+};
 const PADDING = { x: 7, y: 4 };
 const GAPS = { along: [50, 130], across: [4, 64] };
 const ARROW_ROOM = 7;
@@ -8,24 +13,33 @@ const ruler = document.createElement("canvas").getContext("2d");
 
 function wrapped(name, widest) {
   ruler.font = LABEL.font;
-  const pieces = name.split(/(?<=[\s_/-])|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/u).flatMap((word) => word.match(/.{1,20}/gu));
+  const pieces = name
+    .split(/(?<=[\s_/]|\p{L}{3}-)|(?<=\p{Ll}{2})(?=\p{Lu}\p{Ll})/u)
+    .flatMap((word) => word.match(/.{1,20}/gu));
   const lines = [];
   for (const piece of pieces) {
     const longer = lines.at(-1) + piece;
-    if (lines.length && ruler.measureText(longer.trim()).width <= widest) lines[lines.length - 1] = longer;
+    if (lines.length && ruler.measureText(longer.trim()).width <= widest)
+      lines[lines.length - 1] = longer;
     else lines.push(piece);
   }
-  if (lines.length > LABEL.lines) lines.splice(LABEL.lines - 1, Infinity, `${lines[LABEL.lines - 1]}…`);
+  if (lines.length > LABEL.lines)
+    lines.splice(LABEL.lines - 1, Infinity, `${lines[LABEL.lines - 1]}…`);
   const width = Math.max(24, ...lines.map((line) => ruler.measureText(line.trim()).width));
   return { lines, width: width + 2 * PADDING.x, height: lines.length * LABEL.line + 2 * PADDING.y };
 }
 
 /** The least distance between offsets 1 apart at which no box touches another, or a passing edge. */
 function pitch(nodes, across) {
-  const sorted = nodes.toSorted((one, other) => one.layer - other.layer || one.offset - other.offset);
+  const sorted = nodes.toSorted(
+    (one, other) => one.layer - other.layer || one.offset - other.offset,
+  );
   const needs = sorted.map((node, i) => {
     const next = sorted[i + 1];
-    const apart = next?.layer === node.layer ? (node[across] + next[across]) / 2 / (next.offset - node.offset) : 0;
+    const apart =
+      next?.layer === node.layer
+        ? (node[across] + next[across]) / 2 / (next.offset - node.offset)
+        : 0;
     return Math.max(apart, 0.85 * node[across]);
   });
   return Math.max(...needs);
@@ -35,7 +49,12 @@ function pitch(nodes, across) {
 function gapShares(routes, gaps) {
   const climbs = Array(gaps).fill(0);
   for (const { points } of routes) {
-    points.slice(1).forEach(([layer, offset], i) => (climbs[Math.min(layer, points[i][0])] += Math.abs(offset - points[i][1])));
+    points
+      .slice(1)
+      .forEach(
+        ([layer, offset], i) =>
+          (climbs[Math.min(layer, points[i][0])] += Math.abs(offset - points[i][1])),
+      );
   }
   const total = climbs.reduce((sum, climb) => sum + climb, 0);
   return climbs.map((climb) => (total ? 0.6 + (0.4 * gaps * climb) / total : 1));
@@ -43,7 +62,10 @@ function gapShares(routes, gaps) {
 
 function arranged(nodes, routes, room, isDownward) {
   const [along, across] = isDownward ? ["height", "width"] : ["width", "height"];
-  const offsets = [...nodes.map((node) => node.offset), ...routes.flatMap(({ points }) => points.map((p) => p[1]))];
+  const offsets = [
+    ...nodes.map((node) => node.offset),
+    ...routes.flatMap(({ points }) => points.map((p) => p[1])),
+  ];
   const span = offsets.reduce((most, offset) => Math.max(most, offset), 0);
   const depths = Array(Math.max(...nodes.map((node) => node.layer)) + 1).fill(0);
   for (const node of nodes) depths[node.layer] = Math.max(depths[node.layer], node[along]);
@@ -65,7 +87,9 @@ function arranged(nodes, routes, room, isDownward) {
   const gap = { along: widened("along", along), across: widened("across", across) };
   const shares = gapShares(routes, gapCount.along);
   const middles = [depths[0] / 2];
-  shares.forEach((share, i) => middles.push(middles[i] + (depths[i] + depths[i + 1]) / 2 + share * gap.along));
+  shares.forEach((share, i) =>
+    middles.push(middles[i] + (depths[i] + depths[i + 1]) / 2 + share * gap.along),
+  );
   return {
     nodes,
     scale,
@@ -83,12 +107,18 @@ function arranged(nodes, routes, room, isDownward) {
 /** Tries both directions and several label widths, for the one that shows the names largest. */
 export function arrange(names, { positions, routes, rightwards }, room) {
   const labelled = LABEL.widths.map((widest) =>
-    names.map((name, i) => ({ name, layer: positions[i][0], offset: positions[i][1], ...wrapped(name, widest) })),
+    names.map((name, i) => ({
+      name,
+      layer: positions[i][0],
+      offset: positions[i][1],
+      ...wrapped(name, widest),
+    })),
   );
   const { nodes, ...plan } = (rightwards ? [false] : [false, true])
     .flatMap((isDownward) => labelled.map((boxes) => arranged(boxes, routes, room, isDownward)))
     .reduce((best, other) => (other.scale > 1.03 * best.scale ? other : best));
-  for (const node of nodes) [node.x, node.y] = plan.point(plan.middles[node.layer], plan.side(node.offset));
+  for (const node of nodes)
+    [node.x, node.y] = plan.point(plan.middles[node.layer], plan.side(node.offset));
   return {
     ...plan,
     nodes: new Map(nodes.map((node) => [node.name, node])),
@@ -101,19 +131,28 @@ function spreadPorts(plan, ends) {
   for (const group of Map.groupBy(ends, (end) => `${end.facing} ${end.node.name}`).values()) {
     const apart = Math.min(12, (0.8 * group[0].node[plan.across]) / group.length);
     group.sort((one, other) => one.toward - other.toward);
-    group.forEach((end, i) => (end.side = plan.side(end.node.offset) + (i - (group.length - 1) / 2) * apart));
+    group.forEach(
+      (end, i) => (end.side = plan.side(end.node.offset) + (i - (group.length - 1) / 2) * apart),
+    );
   }
 }
 
 function curve(plan, { from, to, lanes }) {
-  const at = (forward, sideways) => plan.point(forward, sideways).map((value) => value.toFixed(1)).join(" ");
+  const at = (forward, sideways) =>
+    plan
+      .point(forward, sideways)
+      .map((value) => value.toFixed(1))
+      .join(" ");
   const rim = (layer, facing) => plan.middles[layer] + (facing * plan.depths[layer]) / 2;
-  const face = ({ node, facing }, room) => plan.middles[node.layer] + facing * (node[plan.along] / 2 + room);
+  const face = ({ node, facing }, room) =>
+    plan.middles[node.layer] + facing * (node[plan.along] / 2 + room);
   let [forward, sideways] = [rim(from.node.layer, from.facing), from.side];
   let path = `M${at(face(from, 0), sideways)}L${at(forward, sideways)}`;
   const bendTo = (nextForward, nextSideways) => {
     const isLoop = from.facing === to.facing;
-    const turn = isLoop ? forward + 22 + Math.min(Math.abs(nextSideways - sideways) / 8, 30) : (forward + nextForward) / 2;
+    const turn = isLoop
+      ? forward + 22 + Math.min(Math.abs(nextSideways - sideways) / 8, 30)
+      : (forward + nextForward) / 2;
     path += `C${at(turn, sideways)} ${at(turn, nextSideways)} ${at(nextForward, nextSideways)}`;
     [forward, sideways] = [nextForward, nextSideways];
   };
@@ -139,6 +178,9 @@ export function curves(plan, edges) {
       lanes,
     };
   });
-  spreadPorts(plan, courses.flatMap(({ from, to }) => [from, to]));
+  spreadPorts(
+    plan,
+    courses.flatMap(({ from, to }) => [from, to]),
+  );
   return courses.map((course) => curve(plan, course));
 }

@@ -16,19 +16,29 @@ import { variablePanel } from "./variable-panel.js";
 
 function judgeNote() {
   const note = h("p", { class: "judge quiet" });
-  watch(["overview"], () => fill(note, `The confidences rest on this judge: ${state.overview.status.judge}.`));
+  watch(["overview"], () =>
+    fill(note, `The confidences rest on this judge: ${state.overview.status.judge}.`),
+  );
   return note;
 }
 
 function sidebar() {
-  const work = h("aside", { "aria-label": "Experiments" }, experiments(), source.live && sheetControls(), judgeNote(), results());
+  const work = h(
+    "aside",
+    { "aria-label": "Experiments" },
+    experiments(),
+    source.live && sheetControls(),
+    judgeNote(),
+    results(),
+  );
   const inspector = h("aside", { "aria-label": "Selection", tabindex: -1 });
   const back = () => set({ selection: null });
   let panel = null;
   watch(["selection"], () => {
     const { selection } = state;
     const hadFocus = [work, inspector].some((side) => side.contains(document.activeElement));
-    panel = selection && (selection.variable ? variablePanel(selection.variable) : edgePanel(selection));
+    panel =
+      selection && (selection.variable ? variablePanel(selection.variable) : edgePanel(selection));
     fill(inspector, button("← Experiments", back, { class: "link back" }), panel?.element);
     [work.hidden, inspector.hidden] = [Boolean(panel), !panel];
     inspector.scrollTop = 0;

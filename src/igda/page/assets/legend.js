@@ -1,14 +1,17 @@
 // What the lines and marks on show mean.
 
 import { fill, h, svg } from "./dom.js";
-import { MATRIX_MARKS } from "./matrix.js";
+import { MATRIX_MARKS } from "./matrix-cells.js";
 import { state, watch } from "./store.js";
 
 const key = (sample, text) => h("span", { class: "key" }, sample, text);
 
 function lineKey(kind, text) {
   const paths = ["halo", "line"].map((part) => svg("path", { class: part, d: "M2 7H30" }));
-  return key(svg("svg", { width: 40, height: 14 }, svg("g", { class: `edge ${kind}` }, paths)), text);
+  return key(
+    svg("svg", { width: 40, height: 14 }, svg("g", { class: `edge ${kind}` }, paths)),
+    text,
+  );
 }
 
 function lineKeys() {
@@ -24,12 +27,16 @@ function lineKeys() {
 }
 
 function markKeys() {
-  const marks = Object.entries(MATRIX_MARKS).map(([kind, mark]) => key(h("b", { class: `mark ${kind}` }, mark), kind));
+  const marks = Object.entries(MATRIX_MARKS).map(([kind, mark]) =>
+    key(h("b", { class: `mark ${kind}` }, mark), kind),
+  );
   return [marks, key(["confidence −100", h("span", { class: "ramp" })], "+100")];
 }
 
 export function legend() {
   const element = h("div", { class: "legend" });
-  watch(["view", "past", "threshold"], () => fill(element, state.view === "matrix" ? markKeys() : lineKeys()));
+  watch(["view", "past", "threshold"], () =>
+    fill(element, state.view === "matrix" ? markKeys() : lineKeys()),
+  );
   return element;
 }

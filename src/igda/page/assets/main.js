@@ -15,14 +15,17 @@ const LARGEST_DIAGRAM = { variables: 80, edges: 200 };
 
 /** The address names the tab, so that Back and Reload work. */
 function followAddress() {
-  const named = () => (Object.hasOwn(TABS, location.hash.slice(1)) ? location.hash.slice(1) : "graph");
+  const named = () =>
+    Object.hasOwn(TABS, location.hash.slice(1)) ? location.hash.slice(1) : "graph";
   addEventListener("hashchange", () => set({ tab: named() }));
   set({ tab: named() });
   watch(["tab"], () => named() === state.tab || (location.hash = state.tab));
 }
 
 function showPage() {
-  const isLarge = Object.entries(LARGEST_DIAGRAM).some(([name, most]) => state.overview.status[name] > most);
+  const isLarge = Object.entries(LARGEST_DIAGRAM).some(
+    ([name, most]) => state.overview.status[name] > most,
+  );
   set({ view: isLarge ? "matrix" : "graph" });
   followAddress();
   const tabs = Object.entries(TABS).map(([name, make]) => {

@@ -32,7 +32,7 @@ export function replay() {
     if (isLoading) return;
     isLoading = true;
     try {
-      for (let number; (number = wanted()) !== undefined && !frames.has(number); ) {
+      for (let number; (number = wanted()) !== undefined && !frames.has(number);) {
         frames.set(number, await source.get("frame", { number }));
       }
       set({ past: frames.get(wanted()) ?? null });

@@ -13,7 +13,8 @@ async function unpack(base64) {
 function passes(call, { search, ...fields }) {
   // A prompt that lists causes or effects names only one end.
   const mayLackEnd = fields.source && fields.target && (call.source || call.target);
-  const fits = ([name, value]) => String(call[name]) === String(value) || (mayLackEnd && call[name] === null);
+  const fits = ([name, value]) =>
+    String(call[name]) === String(value) || (mayLackEnd && call[name] === null);
   const texts = [call.prompt, call.error, ...call.replies.map((reply) => reply.text)];
   const holds = (text) => text.toLowerCase().includes(search.toLowerCase());
   return Object.entries(fields).every(fits) && (!search || texts.some(holds));
@@ -30,12 +31,18 @@ export async function reportSource(base64) {
     progress: () => data.progress,
     steps: () => data.steps,
     frame: ({ number }) => data.frames.find((frame) => frame.round === number),
-    edge: (edge) => data.edges.find((kept) => sameEdge(kept, edge)) ?? leftOut("this edge's history"),
-    call: ({ number }) => data.calls.find((call) => call.id === number) ?? leftOut(`call ${number}`),
+    edge: (edge) =>
+      data.edges.find((kept) => sameEdge(kept, edge)) ?? leftOut("this edge's history"),
+    call: ({ number }) =>
+      data.calls.find((call) => call.id === number) ?? leftOut(`call ${number}`),
     calls({ after, ...filter }) {
       const found = data.calls.filter((call) => call.id > after && passes(call, filter));
       return { calls: found.slice(0, CALLS_A_PAGE), more: found.length > CALLS_A_PAGE };
     },
   };
-  return { live: false, callsKept: data.calls.length, get: async (name, query) => answers[name](query) };
+  return {
+    live: false,
+    callsKept: data.calls.length,
+    get: async (name, query) => answers[name](query),
+  };
 }

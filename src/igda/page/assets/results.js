@@ -16,8 +16,13 @@ export function resultCard(result) {
   // A second step, so that no click can change a result that has only just appeared.
   function toggle() {
     const isOpening = !editor.firstChild;
-    const canWithdraw = state.overview.results.findLast((other) => sameEdge(other, result)).id === result.id;
-    const { form } = answerForm(result, { note: result.note, canWithdraw, onanswer: () => correct.focus() });
+    const canWithdraw =
+      state.overview.results.findLast((other) => sameEdge(other, result)).id === result.id;
+    const { form } = answerForm(result, {
+      note: result.note,
+      canWithdraw,
+      onanswer: () => correct.focus(),
+    });
     fill(editor, isOpening && form);
     fill(correct, isOpening ? "Cancel" : "Change");
     editor.querySelector("input")?.focus();
@@ -28,7 +33,12 @@ export function resultCard(result) {
     result,
     { class: "result" },
     h("div", { class: "row" }, edgeLink(result), resultTag(result.result)),
-    h("div", { class: "row" }, h("p", { class: "quiet" }, `Round ${result.round}`, result.note && ` · ${result.note}`), canChange() && correct),
+    h(
+      "div",
+      { class: "row" },
+      h("p", { class: "quiet" }, `Round ${result.round}`, result.note && ` · ${result.note}`),
+      canChange() && correct,
+    ),
     editor,
   );
 }

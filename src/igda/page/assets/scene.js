@@ -35,7 +35,8 @@ export function shownEdges() {
   confidences.forEach((confidence, cell) => {
     const kind = KIND_OF_STANDING[standings[cell]];
     const isOpen = !["refuted", "forbidden"].includes(standings[cell]);
-    const reaches = threshold === null ? kind : isOpen && confidence !== null && confidence >= threshold;
+    const reaches =
+      threshold === null ? kind : isOpen && confidence !== null && confidence >= threshold;
     if (reaches) show(cell, { kind: kind ?? "possible" });
   });
   for (const result of tested) {
@@ -43,7 +44,9 @@ export function shownEdges() {
     else if (edges.has(cellOf(result))) show(cellOf(result), { fresh: true });
   }
   if (!state.past) {
-    state.overview.experiments.forEach((edge, i) => show(cellOf(edge), { kind: "proposed", badge: String(i + 1) }));
+    state.overview.experiments.forEach((edge, i) =>
+      show(cellOf(edge), { kind: "proposed", badge: String(i + 1) }),
+    );
   }
   return edges;
 }

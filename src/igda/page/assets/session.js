@@ -17,7 +17,9 @@ async function catchUp() {
     if (state.pulse && pulse.study !== state.pulse.study) return location.reload();
     const paidMore = !pulse.activity.busy && pulse.calls !== state.overview?.callsThen;
     const isStale = pulse.position !== state.overview?.position || paidMore;
-    const overview = isStale ? { ...(await source.get("overview")), callsThen: pulse.calls } : state.overview;
+    const overview = isStale
+      ? { ...(await source.get("overview")), callsThen: pulse.calls }
+      : state.overview;
     const isSame = JSON.stringify(pulse) === JSON.stringify(state.pulse);
     set({ overview, pulse: isSame ? state.pulse : pulse, offline: null });
   } catch (error) {
@@ -45,7 +47,12 @@ export async function connect() {
 export async function change(name, body, query) {
   let answer = null;
   try {
-    answer = await source.post(name, state.pulse.study, body instanceof Blob ? body : JSON.stringify(body), query);
+    answer = await source.post(
+      name,
+      state.pulse.study,
+      body instanceof Blob ? body : JSON.stringify(body),
+      query,
+    );
   } catch (error) {
     toast(error.message, { problem: true });
   }

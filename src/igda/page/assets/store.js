@@ -31,6 +31,8 @@ export function watch(keys, update) {
   update();
 }
 
-export const selectEdge = ({ source, target }) => set({ tab: "graph", selection: { source, target } });
+export const selectEdge = ({ source, target }) =>
+  set({ tab: "graph", selection: { source, target } });
 export const selectVariable = (variable) => set({ selection: { variable }, centre: variable });
-export const sameEdge = (one, other) => one?.source === other.source && one?.target === other.target;
+export const sameEdge = (one, other) =>
+  one?.source === other.source && one?.target === other.target;

@@ -8,9 +8,17 @@ import { capital, number, signed } from "./words.js";
 const VIEWS = ["graph", "neighbours", "matrix"];
 
 function viewSwitch() {
-  const choose = (view) => set({ view, centre: state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0] });
-  const buttons = VIEWS.map((view) => button(view === "graph" ? "Diagram" : capital(view), () => choose(view)));
-  watch(["view"], () => buttons.forEach((item, i) => item.setAttribute("aria-pressed", VIEWS[i] === state.view)));
+  const choose = (view) =>
+    set({
+      view,
+      centre: state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0],
+    });
+  const buttons = VIEWS.map((view) =>
+    button(view === "graph" ? "Diagram" : capital(view), () => choose(view)),
+  );
+  watch(["view"], () =>
+    buttons.forEach((item, i) => item.setAttribute("aria-pressed", VIEWS[i] === state.view)),
+  );
   return h("div", { class: "joined", role: "group", "aria-label": "View" }, buttons);
 }
 
@@ -26,7 +34,8 @@ function searchBox() {
 
   function next() {
     const found = foundNames();
-    if (found.length) selectVariable(found[(found.indexOf(state.selection?.variable) + 1) % found.length]);
+    if (found.length)
+      selectVariable(found[(found.indexOf(state.selection?.variable) + 1) % found.length]);
   }
 
   addEventListener("keydown", (event) => {
@@ -48,16 +57,33 @@ function studyCut() {
 
 function thresholdSlider() {
   const oninput = () => set({ threshold: slider.valueAsNumber });
-  const slider = h("input", { type: "range", min: -100, max: 100, "aria-label": "Confidence threshold", oninput });
+  const slider = h("input", {
+    type: "range",
+    min: -100,
+    max: 100,
+    "aria-label": "Confidence threshold",
+    oninput,
+  });
   const value = h("output");
-  const reset = button("Reset", () => set({ threshold: null }), { title: "Show the edges that the study predicts" });
+  const reset = button("Reset", () => set({ threshold: null }), {
+    title: "Show the edges that the study predicts",
+  });
   watch(["overview", "past", "threshold"], () => {
     slider.value = state.threshold ?? studyCut();
     fill(value, signed(slider.valueAsNumber));
     reset.disabled = state.threshold === null;
   });
-  const title = "From −100 (surely absent) to +100 (surely present). This changes the view, not the study.";
-  return h("div", { class: "row threshold", title }, h("span", { class: "quiet" }, "Confidence ≥"), value, slider, reset);
+  const title =
+    "From −100 (surely absent) to +100 (surely present). This changes the view, not the study.";
+  return h(
+    "div",
+    { class: "row threshold", title },
+    h("span", { class: "quiet" }, "Confidence ≥"),
+    value,
+    slider,
+    reset,
+  );
 }
 
-export const toolbar = () => h("div", { class: "toolbar row wrap" }, viewSwitch(), searchBox(), thresholdSlider());
+export const toolbar = () =>
+  h("div", { class: "toolbar row wrap" }, viewSwitch(), searchBox(), thresholdSlider());

@@ -18,46 +18,85 @@ function narrow(patch) {
 function totalOf(steps) {
   const total = { calls: 0, input_tokens: 0, output_tokens: 0, seconds: 0, statuses: {} };
   for (const { statuses, ...step } of steps) {
-    for (const name of ["calls", "input_tokens", "output_tokens", "seconds"]) total[name] += step[name];
-    for (const [status, calls] of Object.entries(statuses)) total.statuses[status] = (total.statuses[status] ?? 0) + calls;
+    for (const name of ["calls", "input_tokens", "output_tokens", "seconds"])
+      total[name] += step[name];
+    for (const [status, calls] of Object.entries(statuses))
+      total.statuses[status] = (total.statuses[status] ?? 0) + calls;
   }
   return total;
 }
 
-function stepButton({ round = "", node = "", calls, input_tokens, output_tokens, seconds, statuses }) {
+function stepButton({
+  round = "",
+  node = "",
+  calls,
+  input_tokens,
+  output_tokens,
+  seconds,
+  statuses,
+}) {
   const faults = Object.entries(statuses).filter(([status]) => status !== "ok");
-  const name = round === "" ? "All rounds" : round === 0 ? roundName(0) : `${roundName(round)} · ${stepName(node)}`;
+  const name =
+    round === ""
+      ? "All rounds"
+      : round === 0
+        ? roundName(0)
+        : `${roundName(round)} · ${stepName(node)}`;
   const content = [
     h("strong", {}, name),
-    h("span", { class: "quiet" }, `${count(calls, "call")} · ${(seconds / calls).toFixed(1)} s each`),
+    h(
+      "span",
+      { class: "quiet" },
+      `${count(calls, "call")} · ${(seconds / calls).toFixed(1)} s each`,
+    ),
     h("span", { class: "quiet" }, count(input_tokens + output_tokens, "token")),
-    h("span", { class: "fault" }, faults.map(([status, many]) => `${number(many)} ${status}`).join(", ")),
+    h(
+      "span",
+      { class: "fault" },
+      faults.map(([status, many]) => `${number(many)} ${status}`).join(", "),
+    ),
   ];
   const isChosen = (state.filter.round ?? "") === round && (state.filter.node ?? "") === node;
   return button(content, () => narrow({ round, node }), { "aria-current": String(isChosen) });
 }
 
 function choice(field, everything) {
-  const select = h("select", { "aria-label": capital(field), onchange: () => narrow({ [field]: select.value }) });
+  const select = h("select", {
+    "aria-label": capital(field),
+    onchange: () => narrow({ [field]: select.value }),
+  });
   let listed;
   const offer = (offered) => {
     const chosen = state.filter[field] ?? "";
     const values = [...new Set(["", ...offered, chosen])];
     // Rebuilding an open list would close it.
-    if (listed !== (listed = values.join("\n"))) fill(select, values.map((value) => h("option", { value }, value || everything)));
+    if (listed !== (listed = values.join("\n")))
+      fill(
+        select,
+        values.map((value) => h("option", { value }, value || everything)),
+      );
     select.value = chosen;
   };
   return { select, offer };
 }
 
 function filterBar() {
-  const [status, cause, effect] = [choice("status", "Any status"), choice("source", "Any cause"), choice("target", "Any effect")];
+  const [status, cause, effect] = [
+    choice("status", "Any status"),
+    choice("source", "Any cause"),
+    choice("target", "Any effect"),
+  ];
   let typing;
   const oninput = () => {
     clearTimeout(typing);
     typing = setTimeout(() => narrow({ search: text.value }), TYPING_MS);
   };
-  const text = h("input", { type: "search", placeholder: "Search text", "aria-label": "Search the calls", oninput });
+  const text = h("input", {
+    type: "search",
+    placeholder: "Search text",
+    "aria-label": "Search the calls",
+    oninput,
+  });
   const clear = button("Clear", () => set({ filter: {} }));
   const update = (statuses) => {
     status.offer(statuses);
@@ -65,7 +104,18 @@ function filterBar() {
     if (document.activeElement !== text) text.value = state.filter.search ?? "";
     clear.disabled = !Object.keys(state.filter).length;
   };
-  return { element: h("div", { class: "toolbar row" }, text, status.select, cause.select, effect.select, clear), update };
+  return {
+    element: h(
+      "div",
+      { class: "toolbar row" },
+      text,
+      status.select,
+      cause.select,
+      effect.select,
+      clear,
+    ),
+    update,
+  };
 }
 
 export function tracesTab() {
@@ -78,13 +128,28 @@ export function tracesTab() {
     const total = totalOf(all);
     const kept = source.callsKept ?? total.calls;
     const cut = `To stay small, this report holds ${number(kept)} of ${count(total.calls, "call")}: failures first, then the earliest. The study file has them all.`;
-    fill(remark, kept < total.calls && cut, !all.length && `This study has called no language model. Its judge is ${state.overview.status.judge}.`);
+    fill(
+      remark,
+      kept < total.calls && cut,
+      !all.length &&
+        `This study has called no language model. Its judge is ${state.overview.status.judge}.`,
+    );
     filters.update(Object.keys(total.statuses));
     const buttons = all.length ? [total, ...all].map(stepButton) : [];
-    if (steps.contains(document.activeElement)) queueMicrotask(() => steps.querySelector("[aria-current=true]")?.focus());
+    if (steps.contains(document.activeElement))
+      queueMicrotask(() => steps.querySelector("[aria-current=true]")?.focus());
     return buttons;
   }
 
-  watch(["tab", "pulse", "filter"], () => state.tab === "traces" && load(() => source.get("steps"), drawSteps));
-  return h("div", { class: "traces-tab" }, steps, h("div", { class: "stage" }, filters.element, remark, callList()), callPanel());
+  watch(
+    ["tab", "pulse", "filter"],
+    () => state.tab === "traces" && load(() => source.get("steps"), drawSteps),
+  );
+  return h(
+    "div",
+    { class: "traces-tab" },
+    steps,
+    h("div", { class: "stage" }, filters.element, remark, callList()),
+    callPanel(),
+  );
 }

@@ -28,7 +28,11 @@ export function downloadMenu() {
     h("h3", {}, "To mail to a colleague"),
     item("Report (one HTML file)", report),
     h("h3", {}, "The predicted graph"),
-    h("div", { class: "pairs" }, Object.entries(graphs).map(([name, format]) => item(format, name))),
+    h(
+      "div",
+      { class: "pairs" },
+      Object.entries(graphs).map(([name, format]) => item(format, name)),
+    ),
   );
   return [h("button", { type: "button", popovertarget: "downloads" }, "Export"), menu];
 }
@@ -47,10 +51,15 @@ export function sheetControls() {
     const [sheet] = file.files;
     if (!sheet) return;
     clearToasts();
-    const answer = await change("sheet", sheet, { name: sheet.name, replace: replace.checked, seen });
+    const answer = await change("sheet", sheet, {
+      name: sheet.name,
+      replace: replace.checked,
+      seen,
+    });
     file.value = "";
     replace.checked = false;
-    if (answer?.new != null) toast(`Recorded ${count(answer.new, "new result")} from ${sheet.name}.`);
+    if (answer?.new != null)
+      toast(`Recorded ${count(answer.new, "new result")} from ${sheet.name}.`);
   }
 
   const sheets = state.overview.downloads.sheets.map((name) =>
@@ -60,7 +69,14 @@ export function sheetControls() {
     "section",
     {},
     h("h2", {}, "Sheet for the lab"),
-    h("div", { class: "row wrap" }, sheets, canChange() && button("Upload a filled sheet…", choose), file),
-    canChange() && h("label", { class: "row quiet" }, replace, "Let the upload replace earlier results"),
+    h(
+      "div",
+      { class: "row wrap" },
+      sheets,
+      canChange() && button("Upload a filled sheet…", choose),
+      file,
+    ),
+    canChange() &&
+      h("label", { class: "row quiet" }, replace, "Let the upload replace earlier results"),
   );
 }

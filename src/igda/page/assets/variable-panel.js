@@ -16,12 +16,15 @@ function pairList(title, pairs, end) {
       h("span", { class: "confidence" }, signed(pair.confidence)),
     );
   const ranked = pairs.sort((one, other) => (other.confidence ?? -101) - (one.confidence ?? -101));
-  const [inside, outside] = [true, false].map((wanted) => ranked.filter((pair) => isInGraph(pair.standing) === wanted));
+  const [inside, outside] = [true, false].map((wanted) =>
+    ranked.filter((pair) => isInGraph(pair.standing) === wanted),
+  );
   const list = (some) => h("ul", { class: "pair-list" }, some.map(row));
   return [
     h("h2", {}, `${title} (${inside.length})`),
     list(inside),
-    outside.length > 0 && folded(`${count(outside.length, "other")}, not in the graph`, list(outside)),
+    outside.length > 0 &&
+      folded(`${count(outside.length, "other")}, not in the graph`, list(outside)),
   ];
 }
 
@@ -30,15 +33,29 @@ export function variablePanel(name) {
 
   function update() {
     const { description } = state.overview.variables.find((variable) => variable.name === name);
-    const others = shownNames().includes(name) ? shownNames().filter((other) => other !== name) : [];
+    const others = shownNames().includes(name)
+      ? shownNames().filter((other) => other !== name)
+      : [];
     const cellOf = cellFinder();
     fill(
       element,
       h("h2", { class: "subject" }, name),
       h("p", {}, description),
-      h("p", {}, button("Draw only its neighbours", () => set({ view: "neighbours" }), { class: "link" })),
-      pairList("Direct causes", others.map((source) => pairAt(cellOf({ source, target: name }))), "source"),
-      pairList("Direct effects", others.map((target) => pairAt(cellOf({ source: name, target }))), "target"),
+      h(
+        "p",
+        {},
+        button("Draw only its neighbours", () => set({ view: "neighbours" }), { class: "link" }),
+      ),
+      pairList(
+        "Direct causes",
+        others.map((source) => pairAt(cellOf({ source, target: name }))),
+        "source",
+      ),
+      pairList(
+        "Direct effects",
+        others.map((target) => pairAt(cellOf({ source: name, target }))),
+        "target",
+      ),
     );
   }
 

@@ -4,7 +4,12 @@ import { button, h } from "./dom.js";
 
 const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.4;
-const KEY_PANS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
+const KEY_PANS = {
+  ArrowLeft: [60, 0],
+  ArrowRight: [-60, 0],
+  ArrowUp: [0, 60],
+  ArrowDown: [0, -60],
+};
 
 export class Viewport {
   x = 0;
@@ -81,11 +86,15 @@ export class Viewport {
     const done = new AbortController();
     const follow = (event) => {
       const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
-      if (!this.surface.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < DRAG_PIXELS) return;
+      if (!this.surface.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < DRAG_PIXELS)
+        return;
       this.surface.setPointerCapture(event.pointerId);
       this.#move(x + dx, y + dy);
       // The click that ends a drag selects nothing.
-      addEventListener("click", (click) => click.stopPropagation(), { capture: true, signal: done.signal });
+      addEventListener("click", (click) => click.stopPropagation(), {
+        capture: true,
+        signal: done.signal,
+      });
     };
     addEventListener("pointermove", follow, { signal: done.signal });
     for (const end of ["pointerup", "pointercancel"]) {
