@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from igda.graphs.files.saving import save
 from igda.page import document
@@ -12,7 +12,7 @@ from igda.page.frames import frame, kept_rounds
 from igda.page.histories import histories
 from igda.page.traces import in_full
 from igda.page.views import Views, title
-from igda.record.calls import STATUSES, Call, CallFilter
+from igda.record.calls import Call, CallFilter, Status
 from igda.record.journal import Journal
 from igda.reports import history
 
@@ -57,11 +57,9 @@ def _calls(journal: Journal) -> Iterator[dict[str, Any]]:
     def by_urgency() -> Iterator[Call]:
         faulty = {
             call.id: call
-            for status in STATUSES
+            for status in get_args(Status)
             if status != "ok"
-            for call in islice(
-                journal.calls.find(CallFilter.model_validate({"status": status})), MOST_FAULTY_CALLS
-            )
+            for call in islice(journal.calls.find(CallFilter(status=status)), MOST_FAULTY_CALLS)
         }
         yield from faulty.values()
         yield from (call for call in journal.calls.find(CallFilter()) if call.id not in faulty)
