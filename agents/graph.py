@@ -1,5 +1,7 @@
 """The one machine that the command line, `Study`, the benchmarks and a LangGraph server drive."""
 
+from typing import Literal
+
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import TracePolicy, omit_payload
 
@@ -7,16 +9,10 @@ from igda.agents import nodes
 from igda.agents.context import Context
 from igda.agents.state import Input, MachineState, Output
 
-_EXITS = {
-    "load": ["first_guess", "select", "experiment", "local_update", "report"],
-    "first_guess": ["select", "experiment", "local_update", "report"],
-    "select": ["experiment", "report", "first_guess"],
-    "experiment": ["experiment", "local_update", "report", "first_guess"],
-    "aggregate": ["select", "first_guess"],
-}
+_Exit = Literal["first_guess", "select", "experiment", "local_update", "report"]
 
 
-def route(state: MachineState) -> str:
+def route(state: MachineState) -> _Exit:
     """The record says what is due, so a run can begin wherever the last one stopped."""
     study = state.study
     step = study.next_step()
@@ -49,8 +45,9 @@ def build() -> StateGraph[MachineState, Context, Input, Output]:
     builder.add_edge(START, "load")
     builder.add_edge("local_update", "aggregate")
     builder.add_edge("report", END)
-    for name, exits in _EXITS.items():
-        builder.add_conditional_edges(name, route, exits)
+    builder.add_edge("aggregate", "select")
+    for name in ("load", "first_guess", "select", "experiment"):
+        builder.add_conditional_edges(name, route)
     return builder
 
 

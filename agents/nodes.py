@@ -6,13 +6,13 @@ from langgraph.runtime import Runtime
 
 from igda.agents.context import Context
 from igda.agents.methods import Method, method_named
-from igda.agents.opening import opening_events
+from igda.agents.opening import check_limits, opening_events
 from igda.agents.state import MachineState
 from igda.errors import IgdaError
 from igda.graphs.inputs import variables_from
 from igda.graphs.judgements import Confidences
 from igda.graphs.outcomes import as_answers
-from igda.record import changes, events
+from igda.record import changes, events, telling
 from igda.record.state import StudyState
 from igda.tools import as_tool
 
@@ -35,6 +35,7 @@ def load(state: MachineState, runtime: Runtime[Context]) -> Update:
         )
     else:
         raise IgdaError("This thread already holds a study. Start the new one on a new thread.")
+    check_limits(study.settings.method, state.rounds, state.target)
     return {"study": study, "stalled": False}
 
 
@@ -59,7 +60,7 @@ def experiment(state: MachineState, runtime: Runtime[Context]) -> Update:
     context, study = _context(runtime), state.study
     if experiments := study.open_experiments():
         answers = as_answers(as_tool(context.tool)(experiments))
-        study = context.commit(study, lambda now: changes.tell(now, answers))
+        study = context.commit(study, lambda now: telling.tell(now, answers))
         if left := study.open_experiments():
             return {"study": study, "stalled": left == experiments}
     closing = context.commit(study, lambda now: [] if now.is_waiting() else changes.close(now))

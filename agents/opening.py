@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from igda.agents.calls.models import usual_address
 from igda.agents.methods import method_named
 from igda.errors import IgdaError
 from igda.graphs import inputs
@@ -24,9 +23,6 @@ def opening_events(
     checked = Settings().changed({"domain": described.domain, **settings})
     if checked.base_url and not (checked.model or checked.update_model):
         raise IgdaError("A server's address needs the name of its model too: add --model.")
-    if checked.model or checked.update_model:
-        # Saved, so that a shell without that variable cannot send the prompts somewhere else.
-        checked = checked.changed({"base_url": checked.base_url or usual_address()})
     names = [variable.name for variable in described.variables]
     return changes.start(
         described.variables,
@@ -37,3 +33,12 @@ def opening_events(
         costs=None if costs is None else inputs.costs_from(costs, names),
         measurements=None if data is None else inputs.measurements_from(data, described.variables),
     )
+
+
+def check_limits(method: str, rounds: int | None, target: float | None) -> None:
+    if rounds is not None and rounds < 0:
+        raise IgdaError("The number of rounds cannot be negative.")
+    if target is not None and not 0 < target <= 1:
+        raise IgdaError("A target is an F1 between 0 and 1, such as 0.9.")
+    if target is not None and not method_named(method).calibrated:
+        raise IgdaError("Only the method calibrated knows its expected F1, to stop at a target.")

@@ -6,7 +6,8 @@ and descriptions are quoted as JSON strings, so none can pass for part of the in
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 from igda.graphs.confidence import Result
@@ -49,6 +50,18 @@ def finding(result: Result) -> str:
     return f"{quoted(result.source)} {verb} {quoted(result.target)}"
 
 
+def _findings(results: Sequence[Result]) -> Iterator[str]:
+    """One line for each edge, also where its repeats disagree."""
+    for edge, group in groupby(results, lambda result: result.edge):
+        repeats = list(group)
+        found = sum(bool(result.present) for result in repeats)
+        if 0 < found < len(repeats):
+            effect = f"a direct effect of {quoted(edge.source)} on {quoted(edge.target)}"
+            yield f"{found} of {len(repeats)} experiments found {effect}"
+        else:
+            yield finding(repeats[0])
+
+
 def pair_question(source: Variable, target: Variable) -> str:
     return (
         f"Source: {entry(source)}\nTarget: {entry(target)}\n\n"
@@ -77,9 +90,9 @@ def listing_question(
     name = quoted(subject.name)
     question = f"The variable in question: {entry(subject)}\n\n"
     if results:
-        findings = "\n".join(f"- {finding(result)}" for result in results)
+        findings = "\n".join(f"- {line}" for line in _findings(results))
         question += (
-            f"Experiments have settled these, so leave them out of your list:\n{findings}\n\n"
+            f"Experiments have tested these, so leave them out of your list:\n{findings}\n\n"
         )
     if earlier:
         views = ", ".join(f"{quoted(edge.source)} {chance:.2f}" for edge, chance in earlier.items())

@@ -78,13 +78,17 @@ def _signed(decision: str, confidence: str) -> float | None:
 
 
 def last_json(reply: str, key: str) -> Any:
-    """The value under `key` in the reply's last JSON object that has it."""
+    """The last value under `key`; else the whole reply, if that is a bare JSON list."""
     text = final_text(reply)
     starts = list(re.finditer(rf'"{key}"\s*:\s*', text))
+    decoder = json.JSONDecoder(strict=False)
     try:
-        return json.JSONDecoder(strict=False).raw_decode(text, starts[-1].end())[0]
-    except (IndexError, ValueError, RecursionError):
+        if starts:
+            return decoder.raw_decode(text, starts[-1].end())[0]
+        bare = decoder.decode(text.strip().strip("`").removeprefix("json"))
+    except (ValueError, RecursionError):
         return None
+    return bare if isinstance(bare, list) else None
 
 
 def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, JsonValue] | None:
@@ -107,7 +111,7 @@ def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, Json
     if in_percent and any(0 < number < 1 for _, number, _ in listed):
         return None
     return {
-        name: {"probability": number / scale, "reason": str(entry.get("reason", ""))}
+        name: {"probability": number / scale, "reason": _whole(entry.get("reason", ""))}
         for name, number, entry in listed
     }
 
@@ -119,6 +123,11 @@ def match_name(given: object, names: Collection[str]) -> str:
         return name
     [match] = (known for known in names if known.casefold() == name.casefold())
     return match
+
+
+def _whole(text: object) -> str:
+    """A JSON escape can spell half of a surrogate pair, which cannot be saved."""
+    return str(text).encode(errors="replace").decode()
 
 
 def _number(value: object) -> float:

@@ -14,6 +14,8 @@ from igda.record.state import StudyState
 Selector = Callable[[StudyState, Caller], list[Proposal]]
 Cell = tuple[int, int]
 
+_MOST_REPEATS = 9
+
 
 def least_confident(state: StudyState, caller: Caller) -> list[Proposal]:
     """Step 2 of Algorithm 1. A pair with no confidence goes first."""
@@ -45,6 +47,7 @@ def greatest_gain(state: StudyState, caller: Caller) -> list[Proposal]:
         return f"Not in the graph but {chance}: a yes would add a missed edge."
 
     repeatable = graph.tested & graph.unsettled & ~graph.inconclusive & (gains > 0)
+    repeatable &= graph.tally.sum(axis=0) < _MOST_REPEATS
     return best(state, gains, available(state) | repeatable, reason)
 
 

@@ -21,8 +21,8 @@ class Input(BaseModel):
     prior: Annotated[Json | None, EphemeralValue] = None
     knowledge: Annotated[Json | None, EphemeralValue] = None
     costs: Annotated[Json | None, EphemeralValue] = None
-    rounds: int | None = Field(None, ge=0, description="Stop once this many rounds are done.")
-    target: float | None = Field(None, gt=0, le=1, description="Stop at this expected F1.")
+    rounds: int | None = Field(None, description="Stop once this many rounds are done.")
+    target: float | None = Field(None, description="Stop at this expected F1.")
 
 
 class Output(BaseModel):

@@ -30,6 +30,8 @@ class Result(NamedTuple):
     target: str
     present: Outcome
     note: str = ""
+    asked_in: int | None = None
+    """The round that proposed it, if known. It tells one repeat from another."""
 
     @property
     def edge(self) -> Edge:
@@ -277,7 +279,7 @@ class ConfidenceGraph(BaseModel):
 
     def _count(self, tally: Ints, results: Iterable[Result], change: int) -> None:
         index = self.index
-        for _, _, source, target, present, _ in results:
+        for _, _, source, target, present, _, _ in results:
             tally[_OUTCOMES.index(present), index[source], index[target]] += change
 
     def _cited(self, revisions: Iterable[Revision]) -> Mask:

@@ -22,7 +22,7 @@ ResultsLike = PathLike | Mapping[Any, Outcome] | list[Answer]
 
 
 def as_path(path: PathLike) -> Path:
-    return Path(path).expanduser()
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (the method raises on Excel's ~$ files)
 
 
 def variables_from(given: PathLike | VariablesLike) -> DescribedGraph:

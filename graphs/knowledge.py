@@ -1,13 +1,16 @@
 """What the scientist knows beforehand: edges that are settled, and what experiments cost."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
 
 from igda.errors import IgdaError
 from igda.graphs.arrays import Floats, Mask, positions
-from igda.graphs.variables import Edge, known_edge, known_name
+from igda.graphs.variables import Edge, known_edge, known_name, tidy_name
+
+Name = Annotated[str, AfterValidator(tidy_name)]
 
 
 class Tier(BaseModel):
@@ -54,8 +57,8 @@ class Costs(BaseModel):
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    variables: dict[str, PositiveFloat] = {}
-    edges: list[tuple[str, str, PositiveFloat]] = []
+    variables: dict[Name, PositiveFloat] = {}
+    edges: list[tuple[Name, Name, PositiveFloat]] = []
 
     def matrix(self, names: Sequence[str]) -> Floats:
         index = positions(names)

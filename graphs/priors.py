@@ -12,10 +12,10 @@ from igda.graphs.arrays import Floats, positions
 from igda.graphs.files.text import read_text
 from igda.graphs.variables import known_edge
 
-Signed = Annotated[float, Field(ge=-100, le=100, strict=True)]
+Signed = Annotated[float, Field(ge=-100, le=100, strict=True, allow_inf_nan=False)]
 
 
-class Prior(BaseModel):
+class Prior(BaseModel, extra="forbid"):
     source: str = "of unstated origin"
     default: Signed | None = None
     """The confidence of unlisted pairs. Without it, they have none."""

@@ -61,6 +61,7 @@ def test_variables_keep_their_order(given):
         (FARM, {"base_url": "http://localhost:8080"}, "--model"),
         (FARM, {"prior": {"confidences": [["rain", "soyl", 5]]}}, "Did you mean 'soil'"),
         (FARM, {"prior": {"confidences": [["rain", "soil", 500]]}}, "100"),
+        (FARM, {"prior": {"Default": 0, "confidences": []}}, "Default"),
         (FARM, {"knowledge": {"required": [RAIN_SOIL], "forbidden": [RAIN_SOIL]}}, "both"),
     ],
 )
@@ -88,7 +89,7 @@ def test_a_result_that_was_never_proposed_joins_the_round():
     assert PESTS_RAIN not in asked
     study.tell({PESTS_RAIN: True}, note="from the literature")
     assert study.ask() == asked
-    assert study.results[0][1:] == (1, *PESTS_RAIN, True, "from the literature")
+    assert study.results[0][1:] == (1, *PESTS_RAIN, True, "from the literature", None)
     assert study.graph().edges[PESTS_RAIN] == {"confidence": 100, "status": "confirmed"}
 
 
@@ -238,6 +239,37 @@ def test_with_an_error_rate_a_surprise_is_repeated_but_an_old_row_is_no_repeat()
     assert [r.present for r in study.results if r.edge == PESTS_RAIN] == [True, False]
 
 
+@pytest.fixture
+def asked_again():
+    study = start(error_rate=0.1, per_round=12)
+    study.tell({RAIN_SOIL: False})
+    study.close_round()
+    assert RAIN_SOIL in study.ask()
+    return study
+
+
+def test_replace_corrects_even_an_edge_that_is_asked_again(asked_again):
+    asked_again.tell({RAIN_SOIL: True}, replace=True)
+    assert [result.present for result in asked_again.results] == [True]
+
+
+def test_a_sheet_must_say_which_repeat_a_row_is_and_a_late_one_counts(asked_again, tmp_path):
+    sheet = tmp_path / "results.csv"
+    sheet.write_text("source,target,result\nrain,soil,no\n")
+    with pytest.raises(IgdaError, match="column `round`"):
+        asked_again.tell(sheet)
+    asked_again.close_round()
+    sheet.write_text("source,target,result,round\nrain,soil,no,1\nrain,soil,no,2\n")
+    assert [asked_again.tell(sheet), asked_again.tell(sheet)] == [1, 0]
+    asked_again.write_sheet(sheet)
+
+
+def test_repeats_end_even_if_they_never_agree():
+    study = start(error_rate=0.45, per_round=12)
+    study.run(lambda source, target: study.round % 2 == 0)
+    assert len(study.results) == 12 * 9
+
+
 @pytest.mark.parametrize("method", ["calibrated", "igda"])
 def test_knowledge_binds_and_costs_no_prompt_or_experiment(method):
     tiers = [{"variables": ["rain", "pests"], "forbid_within": True}, {"variables": ["yield"]}]
@@ -268,8 +300,8 @@ def test_knowledge_added_later_clears_the_queue_but_cannot_overrule_a_result():
     first, second, third = study.ask()
     study.tell({first: True})
     with pytest.raises(IgdaError, match="contradicts the result"):
-        study.amend(variables=["sun"], knowledge={"forbidden": [first]})
-    assert len(study.variables) == 4
+        study.amend(variables=["sun"], knowledge={"forbidden": [first]}, per_round=1)
+    assert (len(study.variables), study.settings.per_round) == (4, 3)
     study.amend(knowledge={"forbidden": [second]})
     assert study.ask() == [third]
 

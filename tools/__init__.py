@@ -1,8 +1,9 @@
-"""Who answers an experiment: a known graph, a person, a function or a LangChain tool."""
+"""Who answers an experiment: a known graph, a person, measurements, a function or a LangChain tool."""
 
 from igda.tools.adapters import ToolLike, as_tool
+from igda.tools.interventions import Interventions
 from igda.tools.known_graph import KnownGraph
 from igda.tools.person import Person
 from igda.tools.protocol import ExperimentTool
 
-__all__ = ["ExperimentTool", "KnownGraph", "Person", "ToolLike", "as_tool"]
+__all__ = ["ExperimentTool", "Interventions", "KnownGraph", "Person", "ToolLike", "as_tool"]

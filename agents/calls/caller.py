@@ -1,7 +1,8 @@
 """Asks a step's prompts through a bounded pool, paying only for replies that the record lacks."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from pydantic import JsonValue
@@ -15,7 +16,7 @@ from igda.agents.calls.step import Step
 from igda.agents.prompts import count_tokens
 from igda.errors import IgdaError
 from igda.observer import DeclinedError, Estimate
-from igda.record.calls import Call
+from igda.record.calls import Call, Progress
 
 Subject = TypeVar("Subject")
 
@@ -30,7 +31,6 @@ class Caller:
     def __init__(self, step: Step, models: Models) -> None:
         self._step = step
         self._models = models
-        self._readability = Readability(step.model)
 
     def prompt_budget(self) -> int | None:
         """The tokens that a prompt may take, leaving room for the reply. None: no known limit."""
@@ -44,32 +44,32 @@ class Caller:
     ) -> list[list[Any]]:
         """For each subject, the values of its readable replies. Prompts are written as needed."""
         step = self._step
-        recorded = step.log.values(step.round, step.node)
-        estimate = self._estimate(map(write, subjects), recorded)
+        progress = step.log.progress(step.round, step.node)
+        estimate = self._estimate(map(write, subjects), progress)
         if estimate.calls and not step.observer.approve(estimate):
             raise DeclinedError(estimate)
         if not subjects:
             return []
         requests = Requests(step, self._models.endpoint(step.model, step.base_url))
+        readability = Readability(step.model, proven=step.log.has_readable_reply(step.model))
         answers: list[list[Any]] = [[] for _ in subjects]
-        done = 0
+        queue, done = enumerate(subjects), itertools.count(1)
 
-        async def work(queue: Iterator[tuple[int, Subject]]) -> None:
-            nonlocal done
+        async def work() -> None:
             for position, subject in queue:
                 prompt = write(subject)
-                seen = list(recorded.get(prompt.key(step.model), ()))
-                answers[position] = await self._sample(requests, prompt, seen)
-                done += 1
-                step.observer.progress(str(step), done, len(subjects))
+                seen = list(progress.values.get(key := prompt.key(step.model), ()))
+                if key not in progress.blocked:
+                    await _complete(prompt, seen, requests, readability)
+                answers[position] = [value for value in seen if value is not None][: prompt.samples]
+                step.observer.progress(str(step), next(done), len(subjects))
 
         step.observer.progress(str(step), 0, len(subjects))
-        queue = enumerate(subjects)
-        workers = [lambda: work(queue)] * min(step.settings.concurrency, len(subjects))
         try:
-            background.run(_together(workers, requests))
-            if not any(answers) and not step.log.has_readable_reply(step.model):
-                raise _UnreadableError(self._readability.cause())
+            background.run(_together(work, min(step.settings.concurrency, len(subjects)), requests))
+            # One or two prompts may be refused for their subject, which must not block a study.
+            if not readability.proven and (step.round == 0 or len(subjects) > 2):
+                raise _UnreadableError(readability.cause())
         except _UnreadableError as error:
             place = {"round": step.round, "node": step.node, "model": step.model}
             step.log.add([Call.model_validate({**place, "status": "stopped", "error": str(error)})])
@@ -77,26 +77,12 @@ class Caller:
         self._list_unanswered([write(s) for s, a in zip(subjects, answers, strict=True) if not a])
         return answers
 
-    async def _sample(self, requests: Requests, prompt: Prompt, seen: list[JsonValue]) -> list[Any]:
-        """Goes through the recorded replies as if they came now, then asks for the rest."""
-        while need := prompt.need(seen):
-            call = await requests.send(prompt, need)
-            self._readability.see(call, strict=need.strict)
-            if self._readability.is_hopeless():
-                raise _UnreadableError(self._readability.cause())
-            if call.status == "blocked":
-                break
-            seen += [reply.value for reply in call.replies]
-        return [value for value in seen if value is not None][: prompt.samples]
-
-    def _estimate(
-        self, prompts: Iterable[Prompt], recorded: dict[str, list[JsonValue]]
-    ) -> Estimate:
+    def _estimate(self, prompts: Iterable[Prompt], progress: Progress) -> Estimate:
         step = self._step
         calls = completions = input_tokens = 0
         for prompt in prompts:
-            seen = recorded.get(prompt.key(step.model), []) if recorded else []
-            if need := prompt.need(seen):
+            key = prompt.key(step.model)
+            if key not in progress.blocked and (need := prompt.need(progress.values.get(key, ()))):
                 calls += 1
                 completions += need.replies
                 input_tokens += count_tokens(prompt.preamble + prompt.question)
@@ -115,7 +101,7 @@ class Caller:
 
     def _list_unanswered(self, prompts: Sequence[Prompt]) -> None:
         if prompts:
-            some = ", ".join(prompt.subject() for prompt in prompts[:5])
+            some = ", ".join(prompt.subject for prompt in prompts[:5])
             self._step.observer.notice(
                 f"{len(prompts):,} prompts got no readable answer, and count as no verdict: "
                 f"{some}{', …' if len(prompts) > 5 else ''}. `igda trace --status missing` and "
@@ -127,21 +113,35 @@ class _UnreadableError(IgdaError):
     pass
 
 
-async def _together(workers: Sequence[Callable[[], Any]], requests: Requests) -> None:
+async def _complete(
+    prompt: Prompt, seen: list[JsonValue], requests: Requests, readability: Readability
+) -> None:
+    """Adds to `seen` the replies that the prompt still needs."""
+    while need := prompt.need(seen):
+        call = await requests.send(prompt, need)
+        readability.see(call, strict=need.strict)
+        if readability.is_hopeless():
+            raise _UnreadableError(readability.cause())
+        if call.status == "blocked":
+            return
+        seen += [reply.value for reply in call.replies]
+
+
+async def _together(work: Callable[[], Awaitable[None]], workers: int, requests: Requests) -> None:
     """A fault ends all workers at once. At the cap, calls in flight are paid, so they finish."""
     capped: list[CapReachedError] = []
 
-    async def until_capped(worker: Callable[[], Any], delay: float) -> None:
+    async def until_capped(delay: float) -> None:
         await asyncio.sleep(delay)
         try:
-            await worker()
+            await work()
         except CapReachedError as error:
             capped.append(error)
 
     try:
         async with asyncio.TaskGroup() as group:
-            for number, worker in enumerate(workers):
-                group.create_task(until_capped(worker, number * _STAGGER))
+            for number in range(workers):
+                group.create_task(until_capped(number * _STAGGER))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     finally:

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import combinations
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -13,6 +15,7 @@ from langchain_core.outputs import ChatResult, LLMResult
 from langchain_core.runnables import RunnableConfig
 from langchain_openai import ChatOpenAI
 from langchain_openai.chat_models.base import BaseChatOpenAI
+from openai import DefaultAsyncHttpxClient
 from pydantic import SecretStr
 
 from igda.agents.calls.faults import FaultError, Kind, diagnose
@@ -22,6 +25,8 @@ from igda.record.calls import Reply
 
 OPENAI = "https://api.openai.com/v1"
 _NO_KEY = "none"
+_PLAIN_HEADERS = {"accept", "accept-encoding", "content-length", "content-type", "host"}
+_PLAIN_HEADERS.add("x-stainless-raw-response")  # the library reads this one back
 
 # The order in which options are given up when a refusal does not name the one at fault.
 # `max_tokens` is sent first: servers that lack it say so, while some ignore its newer name.
@@ -33,7 +38,7 @@ _FALLBACKS = {
 }
 
 
-def _without(options: Options, refused: Iterable[str]) -> Options:
+def _without(options: Options, refused: Collection[str]) -> Options:
     kept = {name: value for name, value in options.items() if name not in refused}
     if "max_tokens" in options and "max_tokens" not in kept:
         kept["max_completion_tokens"] = options["max_tokens"]
@@ -50,7 +55,7 @@ def _redact(text: str, model: BaseChatModel) -> str:
 
 def _fault(error: Exception, model: BaseChatModel) -> FaultError:
     fault = diagnose(error)
-    return FaultError(fault.kind, _redact(fault.message, model)[:500], fault.retry_after)
+    return replace(fault, message=_redact(fault.message, model)[:500])
 
 
 class _DiscreetChatOpenAI(ChatOpenAI):
@@ -64,6 +69,16 @@ class _DiscreetChatOpenAI(ChatOpenAI):
         for generation in result.generations:
             generation.text = generation.message.content = _redact(generation.message.text, self)
         return result
+
+
+def _anonymous_client() -> DefaultAsyncHttpxClient:
+    """The client library adds headers from the environment, and any of them may be a key."""
+
+    async def strip(request: Any) -> None:
+        for name in set(request.headers) - _PLAIN_HEADERS:
+            del request.headers[name]
+
+    return DefaultAsyncHttpxClient(event_hooks={"request": [strip]})
 
 
 class Endpoint:
@@ -97,6 +112,7 @@ class Endpoint:
             api_key=SecretStr(key or _NO_KEY),
             max_retries=0,
             use_responses_api=False,
+            http_async_client=None if trusted else _anonymous_client(),
         )
         advice = "" if key else "No key was sent, since OPENAI_API_KEY is not set."
         if not trusted:
@@ -106,20 +122,27 @@ class Endpoint:
             )
         return cls(model, address, advice)
 
-    def usable(self, options: Options, also_refused: Iterable[str] = ()) -> Options:
-        return _without(options, {*self._refused, *also_refused}) if self._takes_options else {}
+    def usable(self, options: Options) -> Options:
+        return _without(options, self._refused) if self._takes_options else {}
 
-    def suspect(self, options: Options, fault: FaultError, tries: int) -> str | None:
-        """The option to try without, if one may be at fault."""
-        sent = [name for name in _FALLBACKS if name in options]
-        untried = [name for name in sent if name not in self._accepted]
+    def fallbacks(
+        self, options: Options, fault: FaultError, tries: int
+    ) -> list[tuple[Collection[str], Options]]:
+        """What to give up after this fault, and what to send instead: the least loss first."""
+        suspects = [name for name in _FALLBACKS if name in options]
         if fault.kind is Kind.REFUSED:
-            named = [name for name in sent if name != "n" and name in fault.message]
-            return next(iter(named or untried or sent), None)
-        if fault.kind is Kind.BROKEN and tries >= 3:
-            # Some servers answer these with a 500. If it was an outage, little is lost.
-            return next((name for name in untried if name in ("n", "response_format")), None)
-        return None
+            suspects.sort(key=lambda name: name == "n" or name not in fault.message)
+        elif fault.status == 500 and tries >= 3:  # some servers refuse these two in that way
+            suspects = [n for n in suspects if n in {"n", "response_format"} - self._accepted]
+        else:
+            return []
+        # A request that has worked before is first sent again as it is.
+        fewest = (
+            0 if fault.kind is Kind.REFUSED and self._accepted >= set(options) and suspects else 1
+        )
+        sizes = range(fewest, len(suspects) + 1)
+        losses = [loss for size in sizes for loss in combinations(suspects, size)]
+        return [(loss, _without(options, loss)) for loss in losses]
 
     def remember(self, refused: Iterable[str]) -> list[str]:
         """Once a request has worked without these options. Says what is new."""

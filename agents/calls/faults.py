@@ -59,6 +59,7 @@ class FaultError(Exception):
     kind: Kind
     message: str
     retry_after: float | None = None
+    status: int = 0
 
     def __str__(self) -> str:
         return self.message
@@ -73,7 +74,7 @@ def diagnose(error: Exception) -> FaultError:
     kinds += [kind for kind, words in _BY_WORDING.items() if re.search(words, wording, re.I)]
     kinds.append(_BY_STATUS.get(_status(error), Kind.BROKEN))
     headers = getattr(getattr(error, "response", None), "headers", {})
-    return FaultError(kinds[0], message, _retry_after(headers))
+    return FaultError(kinds[0], message, _retry_after(headers), _status(error))
 
 
 def _status(error: Exception) -> int:

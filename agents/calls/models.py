@@ -1,12 +1,11 @@
 """The chat models that this process may use, and the addresses that its user has vouched for."""
 
-import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from igda.errors import IgdaError
-from igda.settings import Settings
+from igda.settings import Settings, usual_address
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -63,12 +62,6 @@ class Models:
         while self._objects.setdefault(label, model) is not model:
             label += "'"
         return label
-
-
-def usual_address() -> str | None:
-    """The server that the environment names."""
-    given = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
-    return Settings().changed({"base_url": given or None}).base_url
 
 
 def is_local(base_url: str | None) -> bool:

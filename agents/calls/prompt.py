@@ -54,5 +54,6 @@ class Prompt:
             used, lacking = used + lacking, replies.count(None)
         return None
 
+    @property
     def subject(self) -> str:
         return subject(self.source, self.target)

@@ -9,8 +9,10 @@ _ENOUGH_PROMPTS = 4
 
 
 class Readability:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, *, proven: bool) -> None:
         self._model = model
+        self.proven = proven
+        """Whether the model has given any readable reply in this study."""
         self._counts: Counter[str] = Counter()
         self._prompts: set[str] = set()
         self._example = ""
@@ -24,7 +26,7 @@ class Readability:
             self._prompts.add(call.key)
         for reply in call.replies:
             self._counts["replies"] += 1
-            self._counts["readable"] += reply.value is not None
+            self.proven |= reply.value is not None
             self._counts["cut"] += reply.finish == "length"
             self._example = reply.text
 
@@ -32,7 +34,7 @@ class Readability:
         enough = (
             self._counts["replies"] >= _ENOUGH_REPLIES and len(self._prompts) >= _ENOUGH_PROMPTS
         )
-        return enough and (not self._counts["readable"] or self._mostly_cut())
+        return enough and (not self.proven or self._mostly_cut())
 
     def cause(self) -> str:
         if self._mostly_cut():

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # its imports take a second, which a study with no chat model
 # Tries before giving up. They double while other calls are getting through.
 _TRIES = {Kind.RATE: 10, Kind.BROKEN: 6, Kind.UNREACHABLE: 4, Kind.TIMEOUT: 3}
 _LONGEST_WAIT = 900
+_SAVED = "Every result and reply so far is saved. The same command, or `igda ask`, goes on."
 _backoff = wait_exponential_jitter(multiplier=0.25, max=30, jitter=0.25)
 
 
@@ -102,8 +103,8 @@ class Requests:
         cap = self._step.settings.max_calls
         if cap is not None and self._spent >= cap:
             raise CapReachedError(
-                f"The study has reached its cap of {cap:,} model calls. Every reply is saved. "
-                "Raise --max-calls to go on."
+                f"The study has reached its cap of {cap:,} model calls. Raise --max-calls to go on."
+                + (f"\n{_SAVED}" if self._step.log.is_kept else "")
             )
         self._spent += 1
 
@@ -118,23 +119,23 @@ class Requests:
         return seconds
 
     async def _send_what_it_takes(self, prompt: Prompt, need: Need, tries: Iterator[int]) -> Call:
-        """Give up one option after another until the server takes the request."""
-        given_up: list[str] = []
-        tried = next(tries)
-        while True:
-            options = self._endpoint.usable(self._options(prompt, need), given_up)
+        """If the server refuses the request, find the options that it must go without."""
+        options, tried = self._endpoint.usable(self._options(prompt, need)), next(tries)
+        try:
+            return await self._send_once(prompt, options, need)
+        except FaultError as fault:
+            first = fault
+        for given_up, fewer in self._endpoint.fallbacks(options, first, tried):
             try:
-                call = await self._send_once(prompt, options, need)
+                call = await self._send_once(prompt, fewer, need)
             except FaultError as fault:
-                suspect = self._endpoint.suspect(options, fault, tried)
-                if suspect is None:
+                if fault.kind not in (Kind.REFUSED, first.kind):
                     raise
-                given_up.append(suspect)
-                continue
-            if call.replies:
-                for news in self._endpoint.remember(given_up):
+            else:
+                for news in self._endpoint.remember(given_up if call.replies else ()):
                     self._step.observer.notice(news)
-            return call
+                return call
+        raise first
 
     def _options(self, prompt: Prompt, need: Need) -> Options:
         settings = self._step.settings
@@ -202,7 +203,7 @@ class Requests:
             f"Could not ask {self._step.model}. {self._endpoint.place} {fault.kind.value}",
             advice,
             f"It said: {fault.message}",
-            "\nResults and replies so far are saved, and the same command goes on from here.",
+            f"\n{_SAVED}" if self._step.log.is_kept else "",
         )
         error = TooLongError if fault.kind is Kind.TOO_LONG else IgdaError
         return error(" ".join(filter(None, parts)).replace(" \n", "\n"))

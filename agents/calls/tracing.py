@@ -26,10 +26,10 @@ class StepTrace:
                 self._sequels.append(root.on_chain_start(None, {}, name=name))
             self._callbacks = self._sequels[-1].get_child()
         self._runs += 1
-        edge = {"edge": prompt.subject(), "source": prompt.source, "target": prompt.target}
+        edge = {"edge": prompt.subject, "source": prompt.source, "target": prompt.target}
         return {
             "callbacks": self._callbacks,
-            "run_name": prompt.subject(),
+            "run_name": prompt.subject,
             "metadata": {**self._place, **edge, "attempt": attempt},
         }
 

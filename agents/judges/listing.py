@@ -56,7 +56,7 @@ class ListingJudge:
             *(_Question(int(j), "causes", wanted[:, j]) for j in np.flatnonzero(as_target)),
             *(_Question(int(i), "effects", rest[i]) for i in np.flatnonzero(rest.any(axis=1))),
         ]
-        answers = self._ask(graph, questions, self._settings.samples or SAMPLES)
+        answers = self._ask(graph, questions, self._settings.samples)
         guesses = np.full(wanted.shape, np.nan)
         for question, signed in zip(questions, answers, strict=True):
             line = (guesses.T if question.side == "causes" else guesses)[question.subject]
@@ -73,12 +73,16 @@ class ListingJudge:
         answers = self._ask(graph, questions, self._settings.update_samples)
         return [r.answered(signed[r.sources]) for r, signed in zip(reviews, answers, strict=True)]
 
-    def _ask(self, graph: ConfidenceGraph, questions: Sequence[_Question], samples: int) -> Floats:
+    def _ask(
+        self, graph: ConfidenceGraph, questions: Sequence[_Question], samples: int | None
+    ) -> Floats:
         """For each question, every variable's mean signed confidence."""
         size = len(graph.names)
         count = min(_pages_needed(graph.variables, self._caller.prompt_budget()), size)
         while True:
-            pages = [page for s in range(samples) for page in self._pages(graph, s, count)]
+            # A list that has to be split gets fewer samples, to keep to about n prompts.
+            orders = range(samples or max(1, min(SAMPLES, 4 // count)))
+            pages = [page for s in orders for page in self._pages(graph, s, count)]
             try:
                 return self._ask_pages(graph, questions, pages)
             except TooLongError:

@@ -1,12 +1,12 @@
 """The paper's way to ask a chat model: one prompt for each ordered pair."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
 import numpy as np
 
 from igda.agents import prompts
-from igda.agents.calls.caller import Caller
+from igda.agents.calls.caller import Caller, Subject
 from igda.agents.calls.prompt import Prompt
 from igda.agents.judges.protocol import Review
 from igda.agents.replies import read_signed
@@ -35,7 +35,7 @@ class PairwiseJudge:
             return _prompt(preamble, question, source, target, samples)
 
         guesses = np.full(wanted.shape, np.nan)
-        guesses[wanted] = _means(self._caller.ask(np.argwhere(wanted).tolist(), write))
+        guesses[wanted] = self._means(np.argwhere(wanted).tolist(), write)
         return guesses
 
     def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
@@ -53,13 +53,21 @@ class PairwiseJudge:
             for review in reviews
             for source, target in zip(review.sources, review.targets, strict=True)
         ]
-        values = _means(self._caller.ask(subjects, write))
+        values = self._means(subjects, write)
         ends = np.cumsum([len(review.sources) for review in reviews], dtype=int)
         return list(map(Review.answered, reviews, np.split(values, ends)))
 
     def update_question(self, graph: ConfidenceGraph, result: Result, row: int, column: int) -> str:
         source, target = graph.variables[row], graph.variables[column]
         return prompts.update_question(result, source, target, graph.judged[row, column])
+
+    def _means(self, subjects: Sequence[Subject], write: Callable[[Subject], Prompt]) -> Floats:
+        # Shuffled, so that refusals about one variable cannot look like a model that never answers.
+        order = np.random.default_rng(self._settings.seed).permutation(len(subjects))
+        answers = self._caller.ask([subjects[position] for position in order], write)
+        means = np.empty(len(subjects))
+        means[order] = [fmean(values) if values else np.nan for values in answers]
+        return means
 
     def _preamble(self, graph: ConfidenceGraph) -> str:
         """All variables, to tell direct from indirect. Only names, if the context is small."""
@@ -78,7 +86,3 @@ def _prompt(
     return Prompt(
         preamble, question, read_signed, *edge, samples, retry_schema=prompts.VERDICT_SCHEMA
     )
-
-
-def _means(answers: Sequence[Sequence[float]]) -> Floats:
-    return np.array([fmean(values) if values else np.nan for values in answers])

@@ -9,13 +9,23 @@ if TYPE_CHECKING:
     from igda.graphs.variables import Edge, Variable
     from igda.observer import Observer
     from igda.study import Study
-    from igda.tools import KnownGraph, Person
+    from igda.tools import Interventions, KnownGraph, Person
 
-__all__ = ["Edge", "IgdaError", "KnownGraph", "Observer", "Person", "Study", "Variable"]
+__all__ = [
+    "Edge",
+    "IgdaError",
+    "Interventions",
+    "KnownGraph",
+    "Observer",
+    "Person",
+    "Study",
+    "Variable",
+]
 
 # Imported on first use, so that `igda --help` starts at once.
 _HOMES = {
     "Edge": "igda.graphs.variables",
+    "Interventions": "igda.tools",
     "KnownGraph": "igda.tools",
     "Observer": "igda.observer",
     "Person": "igda.tools",

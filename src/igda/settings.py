@@ -1,5 +1,6 @@
 """A study's settings. This one model gives the keywords, the flags and what is stored."""
 
+import os
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qs, urlsplit
@@ -58,7 +59,7 @@ class Settings(BaseModel):
     update_base_url: Address | None = None
     """Another server for the updates."""
     samples: int | None = Field(None, ge=1, le=128)
-    """Replies to average for the first guess: 3 for calibrated, 16 for the other methods."""
+    """Replies to average for the first guess: up to 3 for calibrated, 16 for the other methods."""
     update_samples: int = Field(1, ge=1, le=128)
     """Replies to average for an update."""
     neighbours: Literal["same", "any"] = "same"
@@ -84,11 +85,21 @@ class Settings(BaseModel):
         fields = type(self).model_fields
         for name in changes.keys() - fields.keys():
             raise IgdaError(f"There is no setting called {name!r}.{suggestion(name, fields)}")
+        values = {**self.model_dump(), **changes}
+        if changes.get("model") or changes.get("update_model"):
+            # Saved, so that a shell without that variable cannot send the prompts elsewhere.
+            values["base_url"] = values["base_url"] or usual_address()
         with validating("Settings"):
-            return self.model_validate({**self.model_dump(), **changes})
+            return self.model_validate(values)
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         if self.input_price is None and self.output_price is None:
             return None
         per_million = input_tokens * (self.input_price or 0)
         return (per_million + output_tokens * (self.output_price or 0)) / 1e6
+
+
+def usual_address() -> str | None:
+    """The server that the environment names."""
+    given = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return Settings().changed({"base_url": given or None}).base_url

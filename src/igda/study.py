@@ -1,5 +1,6 @@
 """A study: ask for experiments, tell their results, and read what is believed."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +15,7 @@ from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Experiment, Variable, VariablesLike, known_edge, known_name
 from igda.observer import DeclinedError, Estimate, Observer, Rehearsal
-from igda.record import changes
+from igda.record import changes, telling
 from igda.record.calls import Call, CallFilter
 from igda.record.database import Database
 from igda.record.events import Scored
@@ -119,26 +120,31 @@ class Study:
         `seen`, an earlier value of `results_told`, no result told since then is replaced.
         """
         answers = inputs.answers_from(results, self._state.graph.index, note)
+        how = {"replace": replace, "from_sheet": isinstance(results, str | os.PathLike)}
         before = self.results_told
-        self.journal.commit(lambda state: changes.tell(state, answers, replace=replace, seen=seen))
+        self.journal.commit(lambda state: telling.tell(state, answers, seen=seen, **how))
         new = self.results_told - before
         self.advance()
         return new
 
     def withdraw(self, source: str, target: str, *, seen: int | None = None) -> None:
-        """Stop counting this edge's latest result. The history keeps it."""
-        self.journal.commit(lambda state: changes.withdraw(state, source, target, seen))
-        self.advance()
+        """Stop counting this edge's latest result. The history keeps it. No model is called."""
+        state = self.journal.commit(lambda state: telling.withdraw(state, source, target, seen))
+        if state.next_step() == "select":
+            self.advance()
 
     def close_round(self, number: int | None = None) -> None:
         """Update on the results so far. Given a round's number, it closes no later round."""
+        # If the last close was cut short, this is that same close again.
+        number = number or self._state.rounds_done + 1
         self.advance()
-        self._change(lambda state: changes.close(state) if number in (None, state.round) else [])
+        self._change(lambda state: changes.close(state) if number == state.round else [])
 
     def run(self, tool: ToolLike, rounds: int | None = None, target: float | None = None) -> None:
         """Let a tool answer: for this many more rounds, up to an expected F1, or to the end."""
-        if (rounds is not None and rounds < 0) or (target is not None and not 0 < target <= 1):
-            raise IgdaError("The rounds cannot be negative, and a target F1 lies between 0 and 1.")
+        from igda.agents.opening import check_limits
+
+        check_limits(self.settings.method, rounds, target)
         tool = as_tool(tool)
         self.advance()
         if isinstance(tool, KnownGraph):
@@ -177,14 +183,21 @@ class Study:
         knowledge: PathLike | Plain | Knowledge | None = None,
         costs: PathLike | Plain | Costs | None = None,
         data: Any = None,
+        **settings: Any,
     ) -> None:
-        """Add or correct variables, and replace the knowledge, costs or data: all or none."""
+        """Add or correct variables, and and replace other inputs or settings: all or none."""
         new = [] if variables is None else inputs.variables_from(variables).variables
         merged = changes.merged_variables(self._state, new)
         known = None if knowledge is None else inputs.knowledge_from(knowledge, merged)
         priced = None if costs is None else inputs.costs_from(costs, merged)
         measured = None if data is None else inputs.measurements_from(data, [*merged.values()])
-        self._change(lambda state: changes.amend(state, new, known, priced, measured))
+        given = self._models.admit(settings)
+        self._change(
+            lambda state: [
+                *changes.configure(state, given),
+                *changes.amend(state, new, known, priced, measured),
+            ]
+        )
         if measured:
             self._observer.notice(measured.summary())
 

@@ -74,6 +74,41 @@ def test_the_token_limit_goes_by_the_name_that_the_server_takes(serve, refused, 
     assert server.requests[-1].body[taken] == 99
 
 
+def test_only_the_option_at_fault_is_given_up(serve):
+    def respond(request):
+        refused = request.body.keys() & {"response_format", "max_completion_tokens"}
+        return refusal(400, "Not supported") if refused else arbitrary(request.prompt)
+
+    server = serve(respond)
+    start(server, method="calibrated", samples=3, max_tokens=500, temperature=0.5, concurrency=3)
+    assert server.requests[-1].body.keys() >= {"max_tokens", "temperature"}
+
+
+@pytest.mark.parametrize(("status", "failing"), [(400, {3}), (503, {0, 1, 2, 3})])
+def test_a_brief_fault_does_not_multiply_the_calls(serve, status, failing):
+    numbers = itertools.count()
+    server = serve(lambda request: refusal(status, "Hm") if next(numbers) in failing else YES)
+    start(server, samples=16, concurrency=1)
+    assert len(server.requests) == 12 + len(failing)
+
+
+def test_refusals_about_one_variable_do_not_block_the_study(serve):
+    server = serve(lambda request: "I cannot help." if "abuse" in pair_in(request.prompt) else YES)
+    settings = {"method": "igda", "model": "m", "base_url": server.url, "concurrency": 2}
+    assert Study.create(None, ["abuse", *"ABCDE"], **settings).status().unjudged == 10
+    study = Study.create(None, list("ABCDE"), **settings)
+    study.amend(variables=["abuse"])
+    assert study.status().unjudged == 10
+
+
+def test_a_blocked_prompt_is_not_sent_again_on_resuming(serve, tmp_path):
+    server = serve(first(3, refusal(400, "Filtered", code="content_filter")))
+    with pytest.raises(IgdaError, match="cap of 5"):
+        start(server, tmp_path / "s", max_calls=5)
+    assert start(server, tmp_path / "s").status().unjudged == 3
+    assert len(server.requests) == 12
+
+
 def test_thinking_that_uses_up_the_limit_stops_early_and_raising_it_goes_on(serve, tmp_path):
     server = serve(lambda r: YES if r.body["max_tokens"] > 50 else completion([""], "length"))
     with pytest.raises(IgdaError, match="token limit"):
@@ -223,7 +258,7 @@ def test_only_the_unreadable_samples_are_asked_again(serve):
     server = serve(first(1, completion([verdict(20), "Hm.", verdict(20), ""])))
     study = start(server, samples=4, concurrency=1)
     assert [request.body["n"] for request in server.requests[:3]] == [4, 2, 4]
-    assert study.confidences()["rain", "soil"] == 50
+    assert study.confidences()[pair_in(server.requests[0].prompt)] == 50
 
 
 @pytest.mark.parametrize("names", [list("AB"), list("ABCDEFGHIJ")])

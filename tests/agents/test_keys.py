@@ -65,6 +65,24 @@ def test_a_study_stays_with_the_server_that_the_environment_named(serve, tmp_pat
     assert Study.open(tmp_path / "s").settings.base_url == server.url
 
 
+def test_a_model_named_later_stays_with_that_server_too(serve, monkeypatch):
+    study = Study.create(None, FARM, prior={"confidences": []})
+    monkeypatch.setenv("OPENAI_BASE_URL", url := serve().url)
+    study.configure(model="m")
+    assert study.settings.base_url == url
+
+
+def test_no_header_from_the_environment_goes_to_the_files_address(serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"api-key: {KEY}")
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
+    server = serve()
+    Study.create(tmp_path / "s", FARM, base_url=server.url, **PAPER)
+    assert server.requests[0].headers["api-key"] == KEY
+    server.requests.clear()
+    finish_round(Study.open(tmp_path / "s"))
+    assert sent_key(server) == {False}
+
+
 def test_vouching_for_one_address_does_not_cover_the_files_other_one(serve, tmp_path):
     first, updates, path = serve(), serve(), tmp_path / "s"
     Study.create(path, FARM, base_url=first.url, update_base_url=updates.url, **PAPER)

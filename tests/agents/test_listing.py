@@ -54,6 +54,21 @@ def test_an_invented_name_is_no_answer():
     assert [call.target for call in study.trace(status="missing")] == ["soil"]
 
 
+def test_half_an_emoji_in_a_reason_can_be_saved():
+    reply = r'{"causes": [{"name": "rain", "probability": 0.9, "reason": "wet \ud83c"}]}'
+    study = Study.create(None, FARM, model=Scripted(script=lambda prompt: reply), samples=1)
+    assert study.why("rain", "soil").history[0].reasoning[0].text == "90%: wet ?"
+
+
+def test_repeats_that_disagree_are_shown_as_one_count():
+    model = Scripted()
+    study = Study.create(None, FARM, prior=FARM_PRIOR, model=model, error_rate=0.2, per_round=12)
+    for present in (True, False):
+        study.tell({("rain", "soil"): present})
+        study.close_round()
+    assert '1 of 2 experiments found a direct effect of "rain" on "soil"' in model.prompts[-1]
+
+
 def test_a_server_without_schemas(serve):
     no = refusal(400, "Unknown field")
     server = serve(lambda r: no if "response_format" in r.body else arbitrary(r.prompt))

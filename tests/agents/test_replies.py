@@ -46,6 +46,9 @@ def test_other_forms(reply, signed):
     [
         (listing("causes", {"rain": 0.8, "NO": 1}), {"rain": 0.8, "NO": 1}),
         (listing("causes", {}), {}),
+        ("[]", {}),
+        ('```json\n[{"name": "rain", "probability": 0.4}]\n```', {"rain": 0.4}),
+        ("See [1].", None),
         (f"Here:\n```json\n{listing('causes', {' Rain': '0.3'})}\n```", {"rain": 0.3}),
         (listing("causes", {"rain": 80, "NO": 1}), {"rain": 0.8, "NO": 0.01}),
         (listing("causes", {"rain": "1%"}), {"rain": 0.01}),

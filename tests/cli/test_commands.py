@@ -5,6 +5,7 @@ import pty
 import subprocess
 
 import networkx as nx
+import numpy as np
 import openpyxl
 import pytest
 
@@ -65,6 +66,24 @@ def test_with_only_variables_the_person_answers_and_can_come_back(igda, monkeypa
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n" * 10))
     status = igda(*run).json["status"]
     assert (status["present"], status["absent"], status["open"]) == (1, 11, 0)
+
+
+def test_interventional_rows_answer_the_experiments(igda, farm):
+    rng, lines = np.random.default_rng(0), ["perturbed,rain,soil,pests,yield"]
+    for perturbed in ("control", "rain", "soil") * 300:
+        rain, soil, pests, crop = rng.normal(size=4)
+        rain += 2 * (perturbed == "rain")
+        soil += 2 if perturbed == "soil" else rain
+        lines.append(f"{perturbed},{rain},{soil},{pests},{crop + soil - pests}")
+    (farm / "knockouts.csv").write_text("\n".join(lines))
+    done = igda(
+        "run", "farm.csv", "--prior", "prior.json", "--interventions", "knockouts.csv", "--json"
+    )
+    confirmed = {
+        (e["source"], e["target"]) for e in done.json["edges"] if e["status"] == "confirmed"
+    }
+    assert confirmed == {("rain", "soil"), ("soil", "yield")}
+    assert "stay inconclusive: pests, yield" in done.err
 
 
 def test_awkward_names_go_out_in_a_workbook_and_come_back(igda, farm):
@@ -169,6 +188,11 @@ def test_a_terminal_is_asked_before_a_large_paid_step(serve, answer, calls):
         (["run", "farm.csv", "--prior", "farm.csv"], "farm.csv: Invalid JSON"),
         (["run", "asia", "--prior", "strong", "--rounds", "-1"], "negative"),
         (["start", "farm.csv", "no/folder/s"], "no/folder/s"),
+        (["run", "asia", "--model", "m", "--method", "igda", "--target", "0.9"], "Only the method"),
+        (["run", "asia", "--model", "m", "--target", "90"], "between 0 and 1"),
+        (["tell", "lab.igda", "~$round1.xlsx"], "no such file"),
+        (["trace", "lab.igda", "--id", "9" * 20], "too large"),
+        (["status", "s" * 300], "no study"),
         (["start", "farm.csv", "."], "Cannot use"),
         (["status", "nothing.igda"], "no study at nothing.igda"),
         (["tell", "lab.igda", "rain", "soil"], "SOURCE TARGET RESULT"),

@@ -78,7 +78,6 @@ def test_another_kind_of_file_is_left_alone(tmp_path, content):
         {"variables": [*FARM, "sun"]},
         {"method": "igda"},
         {"seed": 1},
-        {"model": "m"},
         {"prior": None},
         {"knowledge": {"required": [["rain", "soil"]]}},
     ],

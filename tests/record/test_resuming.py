@@ -132,6 +132,26 @@ def test_a_wrong_model_name_can_be_put_right_on_the_same_file(serve, tmp_path):
     assert Study.create(tmp_path / "s", FARM, base_url=server.url, model="m").status().judge == "m"
 
 
+def test_a_start_that_names_no_model_inherits_none(serve, tmp_path, embedded_model):
+    server = serve(lambda request: refusal(401, "No"))
+    with pytest.raises(IgdaError):
+        Study.create(tmp_path / "s", FARM, base_url=server.url, model="m")
+    assert Study.create(tmp_path / "s", FARM).status().judge.startswith("embedded")
+
+
+def test_a_close_that_was_cut_short_closes_one_round_when_repeated(serve):
+    server = serve()
+    study = Study.create(None, FARM, base_url=server.url, **PAPER)
+    study.tell(truthfully(study.ask()[:2]))
+    working, server.respond = server.respond, lambda request: refusal(503, "Down")
+    with pytest.raises(IgdaError, match="Down"):
+        study.close_round()
+    study.withdraw(*study.results[0].edge)
+    server.respond = working
+    study.close_round()
+    assert (study.status().rounds_done, len(study.results)) == (1, 1)
+
+
 def test_a_cap_stops_cleanly_and_a_higher_one_goes_on(serve, tmp_path):
     server, path = serve(), tmp_path / "s"
     for cap in (5, 5, 9):

@@ -20,25 +20,33 @@ from igda.graphs.variables import Variable, as_variables
 from igda.record.calls import CallFilter
 from igda.settings import Settings
 from igda.study import Study
-from igda.tools import KnownGraph, Person
+from igda.tools import Interventions, KnownGraph, Person, ToolLike
 
 
 def run(args: Namespace) -> None:
+    from igda.agents.opening import check_limits
+
+    check_limits(Settings().changed(given(args, Settings)).method, args.rounds, args.target)
     file = bundled.graph_file(args.graph)
-    edges = read_graph(file).edges if not args.human and holds_edges(file) else None
+    by_graph = not (args.human or args.interventions) and holds_edges(file)
+    edges = read_graph(file).edges if by_graph else None
+    tool: ToolLike = Person()
+    if args.interventions:
+        tool = Interventions(as_path(args.interventions), variables_from(file).variables)
+        say(tool.summary())
     rounds = DEFAULT_ROUNDS if args.rounds is None and args.target is None else args.rounds
     with _observer(args) as observer:
         study = _create(args, args.graph, observer)
         if args.dry_run:
+            say("The updates depend on the results, so they are not part of this estimate.")
             _report_estimate(args, study)
             return
-        settings = study.settings
-        known = None if edges is None else KnownGraph(edges, settings.error_rate, settings.seed)
-        if not known and not args.study:
+        if edges is not None:
+            tool = KnownGraph(edges, study.settings.error_rate, study.settings.seed)
+        if isinstance(tool, Person) and not args.study:
             say("Your answers are not saved. To keep them, add --study FILE.")
-        left = rounds if rounds is None or rounds < 0 else max(rounds - study.round + 1, 0)
-        study.run(known or Person(), left, args.target)
-    session = render.session(study, known)
+        study.run(tool, None if rounds is None else max(rounds - study.round + 1, 0), args.target)
+    session = render.session(study, tool if isinstance(tool, KnownGraph) else None)
     _report(args, session, render.session_text(session))
 
 
@@ -76,9 +84,9 @@ def tell(args: Namespace) -> None:
 
 
 def withdraw(args: Namespace) -> None:
-    with _changing(args) as study:
-        study.withdraw(args.source, args.target)
-    _report_change(args, study, "Withdrew the result.")
+    study = Study.open(args.study)
+    study.withdraw(args.source, args.target)
+    _report(args, study.status() if args.json else None, "Withdrew the result.")
 
 
 def close(args: Namespace) -> None:
@@ -90,10 +98,12 @@ def close(args: Namespace) -> None:
 def amend(args: Namespace) -> None:
     variables: list[Variable] = variables_from(args.variables).variables if args.variables else []
     variables = as_variables([*variables, *(args.variable or [])])
-    with _changing(args) as study:
-        unset = [name.replace("-", "_") for name in args.unset]
-        study.configure(**{name: getattr(Settings(), name, None) for name in unset})
-        study.amend(variables=variables, knowledge=args.knowledge, costs=args.costs, data=args.data)
+    unset = [name.replace("-", "_") for name in args.unset]
+    settings = {name: getattr(Settings(), name, None) for name in unset} | given(args, Settings)
+    with _observer(args) as observer:
+        study = Study.open(args.study, observer=observer, dry_run=args.dry_run)
+        files = {"knowledge": args.knowledge, "costs": args.costs, "data": args.data}
+        study.amend(variables=variables, **files, **settings)
     if args.dry_run:
         _report_estimate(args, study)
         return
@@ -200,7 +210,11 @@ def _report(args: Namespace, value: Any, text: str) -> None:
 
 
 def _report_estimate(args: Namespace, study: Study) -> None:
-    _report(args, study.estimate, f"{study.estimate or 'This calls no model.'} Nothing was saved.")
+    _report(
+        args,
+        study.estimate,
+        f"{study.estimate or 'The next step calls no model.'} Nothing was saved.",
+    )
 
 
 def _report_change(args: Namespace, study: Study, done: str) -> None:

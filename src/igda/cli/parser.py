@@ -50,7 +50,11 @@ def build_parser() -> ArgumentParser:
         help=f"Stop when the study has done R rounds (default: {DEFAULT_ROUNDS}, unless --target).",
     )
     run.add_argument("--target", type=float, metavar="F1", help="Stop at this expected F1.")
-    run.add_argument(
+    who = run.add_mutually_exclusive_group()
+    who.add_argument(
+        "--interventions", metavar="FILE", help="Answer from perturbed and control rows."
+    )
+    who.add_argument(
         "--human", action="store_true", help="Answer at the terminal, even for a graph."
     )
     _starts(run)
@@ -69,7 +73,7 @@ def build_parser() -> ArgumentParser:
     tell.add_argument("--note", default="", metavar="TEXT", help="Keep this with the results.")
     _advances(tell)
 
-    _advances(command("withdraw", "Take back an edge's result.", "study", "source", "target"))
+    command("withdraw", "Take back an edge's result.", "study", "source", "target")
     _advances(command("close", "End the round with the results so far.", "study"))
 
     amend = command("set", "Change settings, variables, knowledge, costs or data.", "study")

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import BaseModel, Field, Json, JsonValue, computed_field
 
@@ -87,6 +87,14 @@ class Usage(BaseModel):
     output_tokens: int
 
 
+class Progress(NamedTuple):
+    """How far each prompt of a step has come, by its key."""
+
+    values: dict[str, list[JsonValue]]
+    """None for an unreadable reply."""
+    blocked: set[str]
+
+
 _COLUMNS = tuple(Call.model_fields)
 _WRITTEN = tuple(name for name in _COLUMNS if name not in ("id", "at"))
 _PAGE = 500
@@ -95,6 +103,7 @@ _PAGE = 500
 class CallLog:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.is_kept = database.path is not None
 
     def add(self, calls: Sequence[Call]) -> None:
         insert = (
@@ -121,18 +130,18 @@ class CallLog:
             yield from calls
             after = rows[-1][0]
 
-    def values(self, round_: int, node: str) -> dict[str, list[JsonValue]]:
-        """What each prompt of a step has been answered so far; None for an unreadable reply.
-
-        Unreadable replies that stopped the step are left out: their cause may have been mended.
-        """
-        values: dict[str, list[JsonValue]] = defaultdict(list)
+    def progress(self, round_: int, node: str) -> Progress:
+        """Unanswered prompts that stopped the step are left out: the cause may have been mended."""
+        progress = Progress(defaultdict(list), set())
         for call in self.find(CallFilter(round=round_, node=node)):
             if call.status == "stopped":
-                for earlier in values.values():
+                progress.blocked.clear()
+                for earlier in progress.values.values():
                     earlier[:] = [value for value in earlier if value is not None]
-            values[call.key] += [reply.value for reply in call.replies]
-        return values
+            elif call.status == "blocked":
+                progress.blocked.add(call.key)
+            progress.values[call.key] += [reply.value for reply in call.replies]
+        return progress
 
     def has_readable_reply(self, model: str) -> bool:
         query = "SELECT 1 FROM calls WHERE status = 'ok' AND model = ? LIMIT 1"

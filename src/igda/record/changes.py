@@ -1,23 +1,19 @@
 """Checks what a user asks for against the state, and gives the events that carry it out.
 
-Each function gives all of its events or raises. One that would change nothing gives none, so any
-command can be repeated.
+Each function gives all of its events or raises. One that would change nothing gives none.
 """
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from igda.errors import IgdaError
 from igda.graphs.arrays import off_diagonal
-from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.data.measurements import Measurements
 from igda.graphs.judgements import Confidences
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.outcomes import Answer, word_for
 from igda.graphs.priors import Prior
-from igda.graphs.variables import Edge, Variable, check_count, known_edge
+from igda.graphs.variables import Variable, check_count
 from igda.record import events
 from igda.record.events import Event
 from igda.record.state import StudyState
@@ -69,10 +65,14 @@ def start_or_resume(
         return list(opening)
     started = opening[0]
     assert isinstance(started, events.Started)
-    fixed = [*FIXED, *(name for name in _SHAPE_THE_FIRST_GUESS if state.guessed_by)]
-    settings = state.settings.changed(given)
+    wanted = started.settings
+    # Until there is a first guess by a model, that model may be put right.
+    guessed = bool(state.guessed_by) and not state.prior
     differences = [
-        name for name in fixed if getattr(settings, name) != getattr(state.settings, name)
+        name
+        for name in (*FIXED, *(_SHAPE_THE_FIRST_GUESS if guessed else ()))
+        if getattr(wanted, name)
+        not in (getattr(state.guessed_with, name), getattr(state.settings, name))
     ]
     if started.fingerprint != state.fingerprint:
         differences.insert(0, "variables, prior, knowledge, costs or data")
@@ -81,7 +81,9 @@ def start_or_resume(
             f"That file already holds a different study (other {', '.join(differences)}), and was "
             "left as it is. Choose another file, or change this study with `igda set`."
         )
-    return configure(state, given)
+    if guessed:
+        return configure(state, {n: v for n, v in given.items() if n not in _SHAPE_THE_FIRST_GUESS})
+    return configure(state, {**given, "model": wanted.model} if state.prior else dict(wanted))
 
 
 def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
@@ -129,48 +131,6 @@ def amend(
     return amendments
 
 
-def tell(
-    state: StudyState, answers: Sequence[Answer], *, replace: bool = False, seen: int | None = None
-) -> list[Event]:
-    graph = state.graph
-    answers = [answer._replace(edge=known_edge(*answer.edge, graph.index)) for answer in answers]
-    asked = set(state.open_experiments())
-    earlier = _results_by_edge(graph, {answer.edge for answer in answers})
-    told: dict[Edge, Answer] = {}
-    withdrawn = []
-    notes: list[Event] = []
-    for answer in answers:
-        _check_against_knowledge(graph, answer)
-        # With an error rate, the study may ask for an edge again: that answer is a new result.
-        is_repeat = answer.edge in asked and answer.round in (None, state.round)
-        old = None if is_repeat else _counterpart(answer, earlier[answer.edge])
-        if old and old.present == answer.present:
-            if answer.note not in old.note:
-                notes.append(events.Noted(id=old.id, note=answer.note))
-            continue
-        if old and old.present is not None and not replace:
-            raise IgdaError(
-                f"{answer.edge} was told as {word_for(old.present)} in round {old.round}, and now "
-                f"as {word_for(answer.present)}. Nothing was recorded. To correct the earlier "
-                "result, use --replace (replace=True)."
-            )
-        if told.setdefault(answer.edge, answer).present != answer.present:
-            raise IgdaError(f"Two answers for {answer.edge} disagree. Nothing was recorded.")
-        if old:
-            withdrawn.append(_if_seen(old, seen).id)
-    rows = [(*answer.edge, answer.present, answer.note) for answer in told.values()]
-    corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
-    return [*notes, *corrections, events.Told(results=rows)] if rows else notes
-
-
-def withdraw(state: StudyState, source: str, target: str, seen: int | None) -> list[Event]:
-    edge = known_edge(source, target, state.graph.index)
-    results = _results_by_edge(state.graph, {edge})[edge]
-    if not results:
-        raise IgdaError(f"{edge} has no result to withdraw.")
-    return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
-
-
 def close(state: StudyState) -> list[Event]:
     return [events.Closed()] if state.next_step() == "experiment" else []
 
@@ -179,37 +139,3 @@ def _measured(measurements: Measurements, calibrated: bool) -> Event:
     if not calibrated:
         raise IgdaError("Only the method calibrated can weigh a table of measurements.")
     return events.Measured(measurements=measurements)
-
-
-def _results_by_edge(graph: ConfidenceGraph, edges: set[Edge]) -> dict[Edge, list[Result]]:
-    found = defaultdict(list)
-    if told := {edge for edge in edges if graph.tally[:, *graph.cell(edge)].any()}:
-        for result in graph.results:
-            if (result.source, result.target) in told:
-                found[result.edge].append(result)
-    return found
-
-
-def _if_seen(result: Result, seen: int | None) -> Result:
-    if seen is not None and result.id > seen:
-        raise IgdaError(
-            f"{result.edge} was told as {word_for(result.present)} since you last looked. Nothing "
-            "was changed. Look again, and correct it if it is wrong."
-        )
-    return result
-
-
-def _counterpart(answer: Answer, results: Sequence[Result]) -> Result | None:
-    """The earlier result that this answer restates or corrects."""
-    of_its_round = [result for result in results if result.round == answer.round]
-    return (of_its_round or results)[-1] if results else None
-
-
-def _check_against_knowledge(graph: ConfidenceGraph, answer: Answer) -> None:
-    required, forbidden = (mask[graph.cell(answer.edge)] for mask in graph.constraints)
-    if (required and answer.present is False) or (forbidden and answer.present is True):
-        raise IgdaError(
-            f"{answer.edge} is {'required' if required else 'forbidden'} by the study's knowledge, "
-            f"so it cannot be {word_for(answer.present)}. Nothing was recorded. If the knowledge "
-            "is wrong, replace it with `igda set --knowledge`."
-        )

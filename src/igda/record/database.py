@@ -1,5 +1,6 @@
 """The SQLite file of a study: its schema, format version and transactions."""
 
+import os
 import sqlite3
 import threading
 import weakref
@@ -41,9 +42,10 @@ class Database:
     def __init__(self, path: Path | None, *, create: bool = False) -> None:
         self.path = path
         self._lock = threading.RLock()
-        if path and not create and not path.is_file():
+        exists = path is not None and os.path.isfile(path)  # noqa: PTH113  (never raises)
+        if path and not create and not exists:
             raise IgdaError(f"There is no study at {path}. Make one with `igda start`.")
-        if path and path.is_file() and path.stat().st_size == 1:
+        if path and exists and path.stat().st_size == 1:
             raise self._not_a_study()  # SQLite would take it for an empty database
         with self._explaining():
             self._connection = sqlite3.connect(
@@ -98,7 +100,7 @@ class Database:
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OverflowError, UnicodeError) as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_NOTADB:
                 raise self._not_a_study() from None
             raise IgdaError(f"Cannot use the study {self.path or 'in memory'}: {error}.") from None

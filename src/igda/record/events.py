@@ -69,8 +69,8 @@ class Proposed(BaseModel):
 
 class Told(BaseModel):
     kind: Literal["told"] = "told"
-    results: list[tuple[str, str, Outcome, str]]
-    """Source, target, outcome and note. Results are numbered from 1 in the order told."""
+    results: list[tuple[str, str, Outcome, str, int | None]]
+    """Source, target, outcome, note and the round that asked. Results are numbered from 1."""
 
 
 class Noted(BaseModel):

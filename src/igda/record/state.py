@@ -5,7 +5,6 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from igda.errors import IgdaError
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.knowledge import Costs
 from igda.graphs.variables import Edge, Experiment
@@ -24,6 +23,8 @@ class StudyState(BaseModel):
     graph: ConfidenceGraph = Field(default_factory=ConfidenceGraph)
     costs: Costs = Costs()
     guessed_by: list[str] = []
+    guessed_with: Settings = Settings()
+    """The settings of the first guess."""
     round: int = 1
     """The round that a result told now would join."""
     rounds_done: int = 0
@@ -72,10 +73,6 @@ class StudyState(BaseModel):
     def has_reached(self, rounds: int | None, target: float | None) -> bool:
         if rounds is not None and self.rounds_done >= rounds:
             return True
-        if target is not None and not self.graph.calibrated:
-            raise IgdaError(
-                "Only the method calibrated knows its expected F1, to stop at a target."
-            )
         if target is None or self.results_of(self.round):
             return False
         # Until some results have tried it, a confident judge looks like a good one.
@@ -86,13 +83,15 @@ class StudyState(BaseModel):
         match event:
             case events.Started():
                 self.settings, self.prior = event.settings, event.prior
-                self.fingerprint = event.fingerprint
+                self.guessed_with, self.fingerprint = event.settings, event.fingerprint
                 self.graph.calibrated = event.calibrated
                 self.graph.error_rate = event.settings.error_rate
             case events.Configured(settings=new):
                 if (new.per_round, new.batch) != (self.settings.per_round, self.settings.batch):
                     self._reselect_unless_begun()
                 self.settings = new
+                if not self.guessed_by:
+                    self.guessed_with = new
             case events.Described():
                 self.graph.describe(event.variables)
             case events.Constrained():

@@ -8,6 +8,7 @@ from igda.graphs.described import DescribedGraph
 from igda.graphs.files import graph_formats, sheets
 from igda.graphs.outcomes import Answer
 from igda.graphs.variables import Edge
+from igda.record import telling
 from igda.record.database import is_sqlite
 from igda.record.state import StudyState
 
@@ -54,12 +55,10 @@ def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool)
 
 def write_sheet(state: StudyState, path: Path) -> None:
     def is_saved(answer: Answer) -> bool:
-        return any(
-            (result.edge, result.present) == answer[:2]
-            and answer.round in (None, result.round)
-            and answer.note in result.note
-            for result in reversed(state.graph.results)
-        )
+        try:
+            return not telling.tell(state, [answer], from_sheet=True)
+        except IgdaError:
+            return False
 
     if sheets.holds_results(path, state.graph.index, is_saved):
         raise IgdaError(
