@@ -17,7 +17,7 @@ def from_measurements(
     measured: Floats, found: Mask, refuted: Mask, among: Ints
 ) -> dict[str, Floats]:
     block = np.ix_(among, among)
-    layers = measured[:, *block]
+    layers = measured[:, among[:, None], among]
     association, direct, link, direction = np.nan_to_num(layers)
     # That a pair shows nothing speaks against it only as far as other pairs show something.
     clear = clarity(measured)

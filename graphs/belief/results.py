@@ -43,9 +43,8 @@ def with_results(p: Floats, evidence: Evidence) -> Floats:
 
 def evidence_among(evidence: Evidence, among: Ints) -> Evidence:
     """The evidence on a few of the variables."""
-    block = np.ix_(among, among)
     arrays: dict[str, Any] = {
-        name: held[..., *block]
+        name: held[..., among[:, None], among]
         for name, held in vars(evidence).items()
         if isinstance(held, np.ndarray)
     }
