@@ -167,13 +167,13 @@ class ConfidenceGraph(BaseModel):
         np.fill_diagonal(signed, np.nan)
         return signed
 
-    def confidence(self, edge: Edge) -> float:
-        """One entry of `signed`, without working out the others."""
-        if not self.calibrated:
-            return float(self.signed[self.cell(edge)])
-        return (
-            2 * belief.probability(self.coefficients, self.evidence, *self.cell(edge)) - 1
-        ) * CERTAIN
+    def confidences(self, edges: Collection[Edge]) -> list[float]:
+        """Entries of `signed`. A few are quicker to work out alone than with all the others."""
+        cells = map(self.cell, edges)
+        if not self.calibrated or len(edges) > 5:
+            return [float(self.signed[cell]) for cell in cells]
+        chances = (belief.probability(self.coefficients, self.evidence, *cell) for cell in cells)
+        return [(2 * chance - 1) * CERTAIN for chance in chances]
 
     @cached_property
     def predicted(self) -> Mask:

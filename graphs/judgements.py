@@ -1,6 +1,6 @@
 """What a judge says of some pairs, in the compact form in which it is stored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -25,8 +25,8 @@ class Confidences(BaseModel):
             sources=sources.tolist(), targets=targets.tolist(), values=listed(matrix[wanted])
         )
 
-    def covers(self, cell: tuple[int, int]) -> bool:
-        return cell in zip(self.sources, self.targets, strict=True)
+    def cells(self) -> Iterator[tuple[int, int]]:
+        return zip(self.sources, self.targets, strict=True)
 
     def arrays(self) -> tuple[Ints, Ints, Floats]:
         return (

@@ -1,4 +1,4 @@
-"""Who answers an experiment: a known graph, a person, measurements, a function or a LangChain tool."""
+"""Who answers an experiment: a known graph, a person, measurements or a function."""
 
 from igda.tools.adapters import ToolLike, as_tool
 from igda.tools.interventions import Interventions

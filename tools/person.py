@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, StrictBool
 
 from igda.errors import IgdaError
-from igda.graphs.outcomes import Answer, Outcome, as_outcome, leaves_open
+from igda.graphs.outcomes import Outcome, as_outcome, leaves_open
 from igda.graphs.variables import Edge, Experiment
 
 
@@ -57,7 +57,9 @@ class Person:
             else:
                 return outcomes
 
-    def interview(self, edges: Sequence[Experiment], tell: Callable[[Answer], object]) -> None:
+    def interview(
+        self, edges: Sequence[Experiment], tell: Callable[[dict[Edge, Outcome]], object]
+    ) -> None:
         """Ask for each edge at the terminal, telling each answer at once."""
         for edge in edges:
             prompt = (
@@ -78,5 +80,5 @@ class Person:
                 except IgdaError as error:
                     prompt = f"  {error} "
                     continue
-                tell(Answer(Edge(*edge), outcome))
+                tell({edge: outcome})
                 break

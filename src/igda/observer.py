@@ -8,6 +8,9 @@ from igda.errors import IgdaError
 
 _log = logging.getLogger("igda")
 
+_LARGE_IN_REPLIES = 500
+_LARGE_IN_MONEY = 1
+
 
 class Estimate(BaseModel):
     """What a step is expected to take, if every reply is readable at the first try."""
@@ -22,6 +25,14 @@ class Estimate(BaseModel):
     cost: float | None
     local: bool
     """Whether the server is on this machine, and so costs nothing."""
+
+    @property
+    def is_large(self) -> bool:
+        return self.completions >= _LARGE_IN_REPLIES or (self.cost or 0) >= _LARGE_IN_MONEY
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.is_large and (bool(self.cost) or not self.local)
 
     def __str__(self) -> str:
         cost = "" if self.cost is None else f", costing about {self.cost:,.2f}"

@@ -1,7 +1,6 @@
 """A study: ask for experiments, tell their results, and read what is believed."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -120,7 +119,7 @@ class Study:
         `seen`, an earlier value of `results_told`, no result told since then is replaced.
         """
         answers = inputs.answers_from(results, self._state.graph.index, note)
-        how = {"replace": replace, "from_sheet": isinstance(results, str | os.PathLike)}
+        how = {"replace": replace, "from_sheet": not isinstance(results, Mapping)}
         before = self.results_told
         self.journal.commit(lambda state: telling.tell(state, answers, seen=seen, **how))
         new = self.results_told - before
@@ -158,7 +157,7 @@ class Study:
             # A round at a time, which makes each a trace of its own and lets other processes in.
             interrupted = self._drive(tool, rounds=done + 1)
             if interrupted and isinstance(tool, Person):
-                tool.interview(self.ask(), lambda answer: self.tell([answer]))
+                tool.interview(self.ask(), self.tell)
             if self._state.rounds_done == done:
                 return
             self._score(tool)
@@ -249,7 +248,7 @@ class Study:
         return list(history.rounds(self.journal))
 
     def why(self, source: str, target: str) -> why.EdgeHistory:
-        return why.of(self.journal, known_edge(source, target, self._state.graph.index))
+        return why.of(self.journal, [known_edge(source, target, self._state.graph.index)])[0]
 
     def trace(self, **wanted: Any) -> Iterator[Call]:
         """The model calls, oldest first. The keywords are the fields of `CallFilter`."""

@@ -57,7 +57,7 @@ def test_a_reports_histories_are_those_of_why(method):
     study.run(on_the_farm, rounds=3)
     first = study.results[0]
     study.tell({first.edge: not first.present}, replace=True)
-    found = list(histories(study.journal.database))
+    found = list(histories(study.journal))
     assert len(found) == 12
     assert found == [study.why(edge["source"], edge["target"]).model_dump() for edge in found]
 

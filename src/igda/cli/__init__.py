@@ -13,6 +13,8 @@ from igda.errors import IgdaError
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # The belief's matrices are small, and BLAS threads slow them fivefold on busy cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     args = build_parser().parse_args(argv)
     try:
         from igda.cli import commands

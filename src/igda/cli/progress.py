@@ -10,8 +10,6 @@ from igda.observer import Estimate, Observer
 if TYPE_CHECKING:
     from tqdm import tqdm
 
-_LARGE_IN_REPLIES = 500
-_LARGE_IN_MONEY = 1
 _SECONDS_BETWEEN_LINES = 5
 
 
@@ -33,10 +31,9 @@ class TerminalObserver(Observer):
             say(f"{step}: {done:,}" + (f" of {total:,}" if total else ""))
 
     def approve(self, estimate: Estimate) -> bool:
-        if estimate.completions < _LARGE_IN_REPLIES and (estimate.cost or 0) < _LARGE_IN_MONEY:
-            return True
-        self.notice(str(estimate))
-        if not self._confirm or (estimate.local and not estimate.cost):
+        if estimate.is_large:
+            self.notice(str(estimate))
+        if not (self._confirm and estimate.needs_approval):
             return True
         print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -1,48 +1,26 @@
 """The histories of many edges, for a report."""
 
-import copy
-import time
 from collections.abc import Iterator
-from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from igda.graphs.variables import Edge
-from igda.record.database import Database
-from igda.record.events import Event
 from igda.record.journal import Journal
 from igda.record.state import StudyState
 from igda.reports import why
 
-SECONDS = 15
+MOST_EDGES = 2_000
+MOST_MOMENTS = 40_000
 _MOST_RUNNERS_UP = 200
-_MOST_STATES_KEPT = 500
-_MOST_CELLS_KEPT = 4_000_000
 
 
-class _ReplayedOnce(Journal):
-    """Each history replays the whole study. This spends memory to share one replay among them."""
-
-    def replay(self) -> Iterator[tuple[str, Event, StudyState]]:
-        return iter(self._moments)
-
-    @cached_property
-    def _moments(self) -> list[tuple[str, Event, StudyState]]:
-        return [(at, event, copy.deepcopy(state)) for at, event, state in super().replay()]
-
-
-def histories(database: Database) -> Iterator[dict[str, Any]]:
-    """As many as there is time for. No one may write to the database meanwhile."""
-    journal = Journal(database)
+def histories(journal: Journal) -> Iterator[dict[str, Any]]:
     state = journal.state()
-    if journal.position <= min(_MOST_STATES_KEPT, _MOST_CELLS_KEPT / state.graph.guessed.size):
-        journal = _ReplayedOnce(database)
-    deadline = time.monotonic() + SECONDS
-    for edge in dict.fromkeys(_likeliest_clicked(state)):
-        if time.monotonic() > deadline:
-            return
-        yield why.of(journal, edge).model_dump()
+    most = min(MOST_EDGES, MOST_MOMENTS // state.round)
+    edges = list(islice(dict.fromkeys(_likeliest_clicked(state)), most))
+    return (history.model_dump() for history in why.of(journal, edges))
 
 
 def _likeliest_clicked(state: StudyState) -> Iterator[Edge]:

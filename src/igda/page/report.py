@@ -47,7 +47,7 @@ def render(journal: Journal) -> str:
         "progress": views.progress(),
         "steps": views.traces.steps(),
         "calls": sorted(_within(BYTES_FOR_CALLS, _calls(views.journal)), key=lambda c: c["id"]),
-        "edges": _within(BYTES_FOR_HISTORIES, histories(views.journal.database)),
+        "edges": _within(BYTES_FOR_HISTORIES, histories(views.journal)),
     }
     views.journal.database.close()
     return document.report_page(title(journal), data)

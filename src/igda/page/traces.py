@@ -31,17 +31,11 @@ class Traces:
         self._totals: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
         self._statuses: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
 
-    def last_id(self) -> int:
-        return int(self._journal.database.rows("SELECT ifnull(max(id), 0) FROM calls")[0][0])
-
     def steps(self) -> list[dict[str, Any]]:
         """Totals by round and node. Calls are only ever appended, so each is counted once."""
-        query = """SELECT round, node, status, count(*), sum(input_tokens), sum(output_tokens),
-            sum(seconds) FROM calls WHERE id > ? AND id <= ?
-            GROUP BY +round, node, status ORDER BY min(id)"""
         with self._counting:
-            last = self.last_id()
-            rows = self._journal.database.rows(query, self._counted, last)
+            last = self._journal.calls.last_id()
+            rows = self._journal.calls.totals(self._counted, last)
             for round_, node, status, calls, read, written, seconds in rows:
                 self._statuses[round_, node][status] += calls
                 self._totals[round_, node].update(

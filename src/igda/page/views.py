@@ -73,7 +73,8 @@ class Views:
 
     def edge(self, source: str, target: str) -> dict[str, Any]:
         with self.state() as state:
-            return why.of(self.journal, known_edge(source, target, state.graph.index)).model_dump()
+            edge = known_edge(source, target, state.graph.index)
+            return why.of(self.journal, [edge])[0].model_dump()
 
     def progress(self) -> list[dict[str, Any]]:
         """How the study stood at the end of each round. That never changes, so it is kept."""

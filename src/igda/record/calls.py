@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, Json, JsonValue, computed_field
 
@@ -11,7 +11,6 @@ from igda.errors import validating
 from igda.record.database import Database
 
 Status = Literal["ok", "unreadable", "missing", "blocked", "failed", "stopped"]
-STATUSES: tuple[str, ...] = get_args(Status)
 
 
 def subject(source: str | None, target: str | None) -> str:
@@ -142,6 +141,16 @@ class CallLog:
                 progress.blocked.add(call.key)
             progress.values[call.key] += [reply.value for reply in call.replies]
         return progress
+
+    def last_id(self) -> int:
+        return int(self._database.rows("SELECT ifnull(max(id), 0) FROM calls")[0][0])
+
+    def totals(self, after: int, last: int) -> list[tuple[int, str, str, int, int, int, float]]:
+        """Calls, tokens in and out, and seconds for each round, node and status."""
+        query = """SELECT round, node, status, count(*), sum(input_tokens), sum(output_tokens),
+            sum(seconds) FROM calls WHERE id > ? AND id <= ?
+            GROUP BY +round, node, status ORDER BY min(id)"""
+        return self._database.rows(query, after, last)
 
     def has_readable_reply(self, model: str) -> bool:
         query = "SELECT 1 FROM calls WHERE status = 'ok' AND model = ? LIMIT 1"

@@ -1,9 +1,9 @@
-"""One edge's history: its confidence round by round, and what moved it."""
+"""An edge's history: its confidence round by round, and what moved it."""
 
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
@@ -48,94 +48,120 @@ class EdgeHistory(BaseModel):
     history: list[Moment]
 
 
-def of(journal: Journal, edge: Edge) -> EdgeHistory:
+def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
+    """The histories of these edges, from one replay of the study."""
+    teller = _Teller(journal, edges)
+    moments: dict[Edge, list[Moment]] = {edge: [] for edge in edges}
+    for at, event, state in journal.replay():
+        found = list(teller.moments(event, state))
+        confidences = state.graph.confidences([edge for edge, _ in found])
+        for (edge, moment), confidence in zip(found, confidences, strict=True):
+            moment.at, moment.confidence = at, _number(confidence)
+            moments[edge].append(moment)
     graph = journal.state().graph
-    return EdgeHistory(
-        **edge._asdict(),
-        status=graph.standing(edge),
-        predicted=bool(graph.predicted[graph.cell(edge)]),
-        confidence=_number(graph.confidence(edge)),
-        history=list(_Story(journal, edge).moments()),
-    )
+    return [
+        EdgeHistory(
+            **edge._asdict(),
+            status=graph.standing(edge),
+            predicted=bool(graph.predicted[graph.cell(edge)]),
+            confidence=_number(graph.signed[graph.cell(edge)]),
+            history=history,
+        )
+        for edge, history in moments.items()
+    ]
 
 
-class _Story:
-    def __init__(self, journal: Journal, edge: Edge) -> None:
-        self._journal = journal
-        self._edge = edge
+class _Teller:
+    def __init__(self, journal: Journal, edges: Sequence[Edge]) -> None:
+        self._edges = set(edges)
         self._standing = {result.id for result in journal.state().graph.results}
         self._told: dict[int, Result] = {}
         self._guesses = 0
-        self._said: dict[tuple[str, int], list[Reasoning]] = defaultdict(list)
-        for call in journal.calls.find(CallFilter(**edge._asdict(), status="ok")):
-            self._said[call.node, call.round] += _reasoning(call, edge)
+        self._said: dict[tuple[Edge, str, int], list[Reasoning]] = defaultdict(list)
+        for edge in self._edges:
+            for call in journal.calls.find(CallFilter(**edge._asdict(), status="ok")):
+                self._said[edge, call.node, call.round] += _reasoning(call, edge)
 
-    def moments(self) -> Iterator[Moment]:
-        for at, event, state in self._journal.replay():
-            self._guesses += isinstance(event, events.Guessed)
-            graph = state.graph
-            if graph.index.keys() >= set(self._edge) and (moment := self._moment(event, state)):
-                moment.at, moment.confidence = at, _number(graph.confidence(self._edge))
-                yield moment
-
-    def _moment(self, event: events.Event, state: StudyState) -> Moment | None:
+    def moments(self, event: events.Event, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
         graph = state.graph
         round_ = state.round if state.guessed_by else 0
-        cell = graph.cell(self._edge)
         match event:
-            case events.Guessed() if event.guesses.covers(cell):
-                round_ = 0 if self._guesses == 1 else state.rounds_done + 1
-                word = _number(graph.guessed[cell])
-                detail = f"{event.judge} gave " + ("no answer" if word is None else f"{word:+.0f}")
-                said = self._said.pop(("first_guess", round_), [])
-                return Moment(round=round_, kind="guessed", detail=detail, reasoning=said)
-            case events.Constrained() if not graph.unsettled[cell]:
-                return Moment(round=round_, kind="knowledge", detail=graph.standing(self._edge))
-            case events.Measured():
-                return Moment(
-                    round=round_, kind="data", detail=event.measurements.about(self._edge)
-                )
+            case events.Guessed():
+                yield from self._guessed(event, state)
+            case events.Constrained():
+                for edge, cell in self._cells(state):
+                    if not graph.unsettled[cell]:
+                        detail = graph.standing(edge)
+                        yield edge, Moment(round=round_, kind="knowledge", detail=detail)
+            case events.Measured(measurements=data):
+                for edge, _ in self._cells(state):
+                    yield edge, Moment(round=round_, kind="data", detail=data.about(edge))
             case events.Proposed():
-                for proposal in event.proposals:
-                    if proposal[:2] == self._edge:
-                        return Moment(round=round_, kind="proposed", detail=proposal.reason)
+                for source, target, _, reason in event.proposals:
+                    if (source, target) in self._edges:
+                        yield (
+                            Edge(source, target),
+                            Moment(round=round_, kind="proposed", detail=reason),
+                        )
             case events.Told():
                 for result in graph.results[-len(event.results) :]:
-                    if (result.source, result.target) == self._edge:
+                    if (result.source, result.target) in self._edges:
                         self._told[result.id] = result
-                        note = f" ({result.note})" if result.note else ""
-                        return Moment(
-                            round=round_, kind="told", detail=word_for(result.present) + note
-                        )
+                        detail = word_for(result.present) + (result.note and f" ({result.note})")
+                        yield result.edge, Moment(round=round_, kind="told", detail=detail)
             case events.Noted() if event.id in self._told:
-                return Moment(round=round_, kind="noted", detail=event.note)
+                yield (
+                    self._told[event.id].edge,
+                    Moment(round=round_, kind="noted", detail=event.note),
+                )
             case events.Withdrawn():
                 for old in (self._told[id_] for id_ in event.ids if id_ in self._told):
                     detail = f"{word_for(old.present)} of round {old.round}"
-                    return Moment(round=round_, kind="withdrawn", detail=detail)
-            case events.Updated() if graph.unknown[cell] or (
-                graph.error_rate and graph.unsettled[cell]
-            ):
-                return self._update(event, state)
-        return None
+                    yield old.edge, Moment(round=round_, kind="withdrawn", detail=detail)
+            case events.Updated():
+                yield from self._updated(event, state)
 
-    def _update(self, event: events.Updated, state: StudyState) -> Moment:
+    def _cells(self, state: StudyState) -> list[tuple[Edge, tuple[int, int]]]:
+        """Of the edges whose variables the study has by now."""
+        index = state.graph.index
+        present = (edge for edge in self._edges if edge.source in index and edge.target in index)
+        return [(edge, state.graph.cell(edge)) for edge in present]
+
+    def _guessed(self, event: events.Guessed, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
+        round_ = state.rounds_done + 1 if self._guesses else 0
+        self._guesses += 1
+        covered = set(event.guesses.cells())
+        for edge, cell in self._cells(state):
+            if cell in covered:
+                word = _number(state.graph.guessed[cell])
+                detail = f"{event.judge} gave " + ("no answer" if word is None else f"{word:+.0f}")
+                said = self._said.pop((edge, "first_guess", round_), [])
+                yield edge, Moment(round=round_, kind="guessed", detail=detail, reasoning=said)
+
+    def _updated(self, event: events.Updated, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
         graph, round_ = state.graph, state.rounds_done
-        cell = graph.cell(self._edge)
-        cited = {id_ for r in event.revisions if r.covers(cell) for id_ in r.cites}
-        if cited:
-            movers = [result for result in graph.results if result.id in cited]
-        else:
-            recent = state.results_of(round_) if graph.calibrated else []
-            movers = [r for r in recent if r.source in self._edge or r.target in self._edge]
-        return Moment(
-            round=round_,
-            kind="updated",
-            detail=f"the judge revised it to {graph.judged[cell]:+.0f}" if cited else "",
-            results=[f"{result.edge} is {word_for(result.present)}" for result in movers],
-            reasoning=self._said["local_update", round_] if cited else [],
-            set_aside=not self._standing >= cited,
-        )
+        cites: dict[tuple[int, int], set[int]] = defaultdict(set)
+        for revision in event.revisions:
+            for cell in revision.cells():
+                cites[cell].update(revision.cites)
+        by_id = {result.id: result for result in graph.results} if cites else {}
+        recent = state.results_of(round_) if graph.calibrated else []
+        movable = graph.unsettled if graph.error_rate else graph.unknown
+        for edge, cell in self._cells(state):
+            if movable[cell]:
+                cited = cites[cell]
+                movers = [by_id[id_] for id_ in sorted(cited)] or [
+                    result for result in recent if result.source in edge or result.target in edge
+                ]
+                moment = Moment(
+                    round=round_,
+                    kind="updated",
+                    detail=f"the judge revised it to {graph.judged[cell]:+.0f}" if cited else "",
+                    results=[f"{result.edge} is {word_for(result.present)}" for result in movers],
+                    reasoning=self._said[edge, "local_update", round_] if cited else [],
+                    set_aside=not self._standing >= cited,
+                )
+                yield edge, moment
 
 
 def _reasoning(call: Call, edge: Edge) -> list[Reasoning]:

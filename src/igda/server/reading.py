@@ -48,7 +48,7 @@ def routes(views: Views, worker: Worker, study_id: str) -> list[Route]:
             "activity": worker.activity.model_dump(),
             "study": study_id,
             "position": views.position(),
-            "calls": views.traces.last_id(),
+            "calls": views.journal.calls.last_id(),
             "writable": _is_writable(views),
         }
 

@@ -15,9 +15,6 @@ from igda.study import Study
 
 Change = Callable[[Study], object]
 
-_LARGE_IN_REPLIES = 500
-_LARGE_IN_MONEY = 1
-
 
 class Activity(BaseModel):
     busy: bool = False
@@ -54,9 +51,7 @@ class Worker(Observer):
         self.activity.step, self.activity.done, self.activity.total = step, done, total
 
     def approve(self, estimate: Estimate) -> bool:
-        cost = estimate.cost or 0
-        is_small = estimate.completions < _LARGE_IN_REPLIES and cost < _LARGE_IN_MONEY
-        if is_small or (estimate.local and not cost):
+        if not estimate.needs_approval:
             return True
         agreed = self._approved
         return bool(
