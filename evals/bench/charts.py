@@ -24,9 +24,10 @@ _STYLES = {
     "igda": ("#0072b2", "solid"),
     "static": ("#009e73", (0, (4, 1.5))),
     "random": ("#777777", (0, (1, 1.2))),
-    "git": ("#cc79a7", (0, (5, 1.5, 1, 1.5))),
+    "git": ("#000000", (0, (5, 1.5, 1, 1.5))),
+    "git-random": ("#cc79a7", (0, (2, 1))),
 }
-_SPARE_COLOURS = ("#7b3294", "#e69f00", "#000000", "#56b4e9", "#8c510a", "#b2182b", "#4d9221")
+_SPARE_COLOURS = ("#7b3294", "#e69f00", "#56b4e9", "#8c510a", "#b2182b", "#4d9221")
 _SPARE_DASHES = ("solid", (0, (3, 1)), (0, (6, 2)))
 _SHARE_TESTED = "Pairs tested"
 _FEWEST_IN_A_BIN = 10
@@ -38,7 +39,7 @@ def by_share(
     runs: Sequence[Run],
     measure: Measure = curves.f1,
     label: str = "F1",
-    limits: tuple[float, float | None] = (0, 1.03),
+    limits: tuple[float, float | None] = (-0.02, 1.03),
 ) -> None:
     styles = _styles(runs)
     for axes, group in _panels(figure, runs, label):
