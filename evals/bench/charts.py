@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from igda.evals.bench import curves
 from igda.evals.bench.curves import Curve, Measure
@@ -75,7 +75,7 @@ def ranks(figure: FigureBase, runs: Sequence[Run]) -> None:
     graphs = list(by_graph(curves.on_shared_graphs(runs)))
     axes.set_title(f"Mean over {len(graphs)} graphs" if len(graphs) > 1 else graphs[0])
     axes.set(xlabel=_SHARE_TESTED, ylabel="Rank (0 is best)", ylim=(len(styles) - 0.9, -0.1))
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.xaxis.set_major_formatter(_percent)
 
 
 def reliability(figure: FigureBase, runs: Sequence[Run]) -> None:
@@ -100,11 +100,15 @@ def _panels(
         known = any(run.right_from_the_start for run in group)
         axes.set_title(graph + " †" * known)
         axes.set_xlim(0, max(run.points[-1].share_tested for run in group))
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_formatter(_percent)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         axes.set_xlabel(_SHARE_TESTED if place + columns >= len(groups) else "")
         axes.set_ylabel("" if place % columns else label)
         yield axes, group
+
+
+def _percent(share: float, position: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _draw(axes: Axes, curve: Curve, **style: Any) -> None:
