@@ -107,7 +107,7 @@ def _panels(
         yield axes, group
 
 
-def _percent(share: float, position: int) -> str:
+def _percent(share: float, position: float) -> str:
     return f"{100 * share:g}%"
 
 
