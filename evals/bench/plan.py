@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from igda.agents import updaters
 from igda.agents.methods import METHODS
-from igda.errors import IgdaError, suggestion, validating
+from igda.errors import IgdaError, missing_extra, suggestion, validating
 from igda.evals.bench import problems
 from igda.evals.bench.git_trial import GitTrial, Tables
 from igda.evals.bench.guesses import FirstGuess, Guesses, Judge
@@ -147,7 +147,7 @@ def _git(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
         sizes = zip(("observational_rows", "interventional_rows"), rows.split("x"), strict=True)
         changes[Contender("git", ROWS, rows)] = dict(sizes)
     if changes and not find_spec("jax"):
-        raise IgdaError("The GIT baseline needs the `git` extra: pip install 'igda[git]'.")
+        raise missing_extra("The GIT baseline", "git")
     if not changes or cycles(graph.edges):
         return
     shared = dict(change.partition("=")[::2] for change in options.git_settings)

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
-from igda.errors import IgdaError
+from igda.errors import IgdaError, missing_extra
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def on_dask(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client, KilledWorker
     except ModuleNotFoundError:
-        raise IgdaError("A cluster needs the `dask` extra: pip install 'igda[dask]'.") from None
+        raise missing_extra("A cluster", "dask") from None
     try:
         client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

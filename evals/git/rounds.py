@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from igda.errors import IgdaError
+from igda.errors import IgdaError, missing_extra
 from igda.evals.git.settings import GitSettings
 from igda.graphs.arrays import Floats, Ints, Mask
 
@@ -57,10 +57,8 @@ def _warmed_up(
 ) -> "Enco":
     try:
         from igda.evals.git.learner import Enco
-    except ModuleNotFoundError as error:
-        raise IgdaError(
-            f"The GIT baseline needs {error.name}, from the `git` extra: pip install 'igda[git]'."
-        ) from None
+    except ModuleNotFoundError:
+        raise missing_extra("The GIT baseline", "git") from None
     if len(categories) < 2 or min(categories) < 1:
         raise IgdaError("ENCO needs two variables or more, each with at least one category.")
     learner = Enco(categories, sample(settings.observational_rows, None), settings, rng)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from igda.errors import IgdaError
+from igda.errors import IgdaError, missing_extra
 from igda.evals.sampling.categorical import CategoricalNetwork, Table
 from igda.evals.sampling.network import Structure
 from igda.graphs.described import DescribedGraph
@@ -36,9 +36,7 @@ def _read(path: Path) -> Any:
     try:
         from pgmpy.readwrite import BIFReader  # type: ignore[import-untyped]
     except ImportError:
-        raise IgdaError(
-            "Reading a BIF file needs the `git` extra: pip install 'igda[git]'."
-        ) from None
+        raise missing_extra("Reading a BIF file", "git") from None
     try:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:

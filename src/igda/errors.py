@@ -23,6 +23,13 @@ def validating(subject: object) -> Iterator[None]:
         raise IgdaError(": ".join(filter(None, (str(subject), place, cause)))) from None
 
 
+def missing_extra(what: str, extra: str) -> IgdaError:
+    return IgdaError(
+        f"{what} needs the `{extra}` extra. In igda's folder, run `uv sync --extra {extra}` or "
+        f"`pip install '.[{extra}]'`."
+    )
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest choice; empty if none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -106,5 +106,5 @@ def test_without_the_embedded_model_it_says_what_runs_offline(igda, tmp_path, mo
 
 def test_a_cluster_needs_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(IgdaError, match=r"igda\[dask\]"), workers.on_dask("unused"):
+    with pytest.raises(IgdaError, match="--extra dask"), workers.on_dask("unused"):
         pass

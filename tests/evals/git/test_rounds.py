@@ -94,7 +94,7 @@ def test_unusable_rows_are_refused(spoil, message):
 def test_the_extra_is_named_when_missing(monkeypatch):
     monkeypatch.delitem(sys.modules, "igda.evals.git.learner", raising=False)
     monkeypatch.setitem(sys.modules, "jax", None)
-    with pytest.raises(IgdaError, match=r"needs jax.*igda\[git\]"):
+    with pytest.raises(IgdaError, match="--extra git"):
         run(0)
 
 

@@ -85,7 +85,7 @@ def test_a_missing_file_is_named(bif):
 
 def test_the_extra_is_named_when_missing(monkeypatch):
     monkeypatch.setitem(sys.modules, "pgmpy.readwrite", None)
-    with pytest.raises(IgdaError, match=r"igda\[git\]"):
+    with pytest.raises(IgdaError, match="--extra git"):
         from_bif("lawn.bif", lawn())
 
 
