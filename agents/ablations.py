@@ -13,14 +13,12 @@ from igda.agents.calls.prompt import Prompt
 from igda.agents.judges.pairwise import PairwiseJudge
 from igda.agents.judges.protocol import Review
 from igda.agents.replies import last_json, match_name, read_signed
-from igda.errors import IgdaError
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.judgements import Confidences, Revision, revised
 from igda.graphs.variables import Edge
 from igda.record.events import Proposal
 from igda.record.state import StudyState
-from igda.settings import EMBEDDED, RECORDED
 
 _VOTE = 50
 """What a bare yes or no counts for: short of certain, so that a later result can change it."""
@@ -28,7 +26,6 @@ _VOTE = 50
 
 def chosen_by_model(state: StudyState, caller: Caller) -> list[Proposal]:
     """The model names the experiments. Lots fill the round if it names too few."""
-    _require_chat_model(state)
     graph, count = state.graph, state.settings.per_round
     allowed = selectors.available(state)
     named = np.zeros(allowed.shape)
@@ -48,12 +45,6 @@ def chosen_by_model(state: StudyState, caller: Caller) -> list[Proposal]:
         return "Named by the model." if named[cell] else "Not named by the model: fills the round."
 
     return selectors.best(state, named, allowed, reason)
-
-
-def least_confident_for_chat_model(state: StudyState, caller: Caller) -> list[Proposal]:
-    """The paper's selection. It fails before any experiment if nothing could do the update."""
-    _require_chat_model(state)
-    return selectors.least_confident(state, caller)
 
 
 def whole_graph(state: StudyState) -> list[Review]:
@@ -101,14 +92,6 @@ class GlobalJudge(PairwiseJudge):
             partial(_read_changes, graph=graph),
             samples=self._settings.update_samples,
             schema=_pairs_schema("changes", graph, len(review.sources), **verdict),
-        )
-
-
-def _require_chat_model(state: StudyState) -> None:
-    if state.update_judge in (EMBEDDED, RECORDED):
-        raise IgdaError(
-            f"The method {state.settings.method} needs a chat model. Name one with --model, or "
-            "with --update-model to keep the first guess."
         )
 
 

@@ -30,6 +30,7 @@ class Method:
     select: selectors.Selector
     update: updaters.Updater
     aggregate: Callable[[StudyState, list[Revision]], Updated]
+    needs_chat_model: bool = False
 
     @property
     def calibrated(self) -> bool:
@@ -44,13 +45,18 @@ METHODS = {
     "static": Method(PairwiseJudge, selectors.least_confident, updaters.nothing, average),
     "random": Method(PairwiseJudge, selectors.at_random, updaters.nothing, average),
     "model-selects": Method(
-        ablations.VotingJudge, ablations.chosen_by_model, updaters.neighbours, average
+        ablations.VotingJudge,
+        ablations.chosen_by_model,
+        updaters.neighbours,
+        average,
+        needs_chat_model=True,
     ),
     "global-update": Method(
         ablations.GlobalJudge,
-        ablations.least_confident_for_chat_model,
+        selectors.least_confident,
         ablations.whole_graph,
         average,
+        needs_chat_model=True,
     ),
 }
 

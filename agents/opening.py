@@ -9,7 +9,7 @@ from igda.graphs import inputs
 from igda.graphs.described import DescribedGraph
 from igda.record import changes
 from igda.record.events import Event
-from igda.settings import Settings
+from igda.settings import EMBEDDED, Settings
 
 
 def opening_events(
@@ -23,11 +23,17 @@ def opening_events(
     checked = Settings().changed({"domain": described.domain, **settings})
     if checked.base_url and not (checked.model or checked.update_model):
         raise IgdaError("A server's address needs the name of its model too: add --model.")
+    method = method_named(checked.method)
+    if method.needs_chat_model and (checked.update_model or checked.model) in (None, EMBEDDED):
+        raise IgdaError(
+            f"The method {checked.method} needs a chat model. Name one with --model, or with "
+            "--update-model to keep the first guess."
+        )
     names = [variable.name for variable in described.variables]
     return changes.start(
         described.variables,
         checked,
-        calibrated=method_named(checked.method).calibrated,
+        calibrated=method.calibrated,
         prior=None if prior is None else inputs.prior_from(prior),
         knowledge=None if knowledge is None else inputs.knowledge_from(knowledge, names),
         costs=None if costs is None else inputs.costs_from(costs, names),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from igda.errors import IgdaError
-from igda.settings import Settings, usual_address
+from igda.settings import EMBEDDED, RECORDED, Settings, usual_address
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -40,6 +40,8 @@ class Models:
     def _connect(self, name: str, base_url: str | None) -> "Endpoint":
         from igda.agents.calls.endpoint import OPENAI, Endpoint
 
+        if name in (EMBEDDED, RECORDED):
+            raise IgdaError("This study's method needs a chat model. Name one with --model.")
         if name in self._objects:
             return Endpoint(self._objects[name], "The provider")
         if name.startswith(_OBJECT):

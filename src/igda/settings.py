@@ -38,7 +38,7 @@ class Settings(BaseModel):
     )
 
     method: str = "calibrated"
-    """calibrated, igda (the paper's), static or random."""
+    """calibrated, igda (the paper's), static, random, model-selects or global-update."""
     per_round: int = Field(5, ge=1)
     """Experiments in a round."""
     batch: Literal["edge", "source"] = "edge"

@@ -15,7 +15,7 @@ Status = Literal["ok", "unreadable", "missing", "blocked", "failed", "stopped"]
 
 def subject(source: str | None, target: str | None) -> str:
     """What a prompt is about. One that lists causes or effects has only one end."""
-    return f"{source or '*'} → {target or '*'}"
+    return f"{source or '*'} → {target or '*'}" if source or target else "the whole graph"
 
 
 class Reply(BaseModel):
@@ -145,7 +145,7 @@ class CallLog:
     def last_id(self) -> int:
         return int(self._database.rows("SELECT ifnull(max(id), 0) FROM calls")[0][0])
 
-    def totals(self, after: int, last: int) -> list[tuple[int, str, str, int, int, int, float]]:
+    def totals(self, after: int, last: int) -> list[tuple[int, str, str, int, int, int, Any]]:
         """Calls, tokens in and out, and seconds for each round, node and status."""
         query = """SELECT round, node, status, count(*), sum(input_tokens), sum(output_tokens),
             sum(seconds) FROM calls WHERE id > ? AND id <= ?
