@@ -1,9 +1,11 @@
 """What a sweep covers. This one model gives the flags, and is light enough for `--help`."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from igda.errors import IgdaError
 from igda.settings import Settings
 
 SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
@@ -61,6 +63,11 @@ class Options(BaseModel):
         if self.settings.base_url and not (self.settings.model or self.update_model or self.judges):
             raise ValueError("A server's address needs the name of its model too: add --model.")
         return self
+
+    def refuse_others(self, measure: str, allowed: Collection[str]) -> None:
+        for name in sorted(self.model_dump(exclude_defaults=True).keys() - set(allowed)):
+            flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(allowed))
+            raise IgdaError(f"{measure} is a fixed measure, which has no {name}. It takes {flags}.")
 
     def schedule(self, variables: int) -> tuple[int, int, float]:
         """The experiments in a round, the rounds, and the share of all pairs that they test."""

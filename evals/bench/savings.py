@@ -60,10 +60,7 @@ def measure(
     options: Options, folder: Folder, executor: Executor, observer: Observer
 ) -> list[Saving]:
     """`options` are made with `DEFAULTS`. No chat model is asked."""
-    allowed = {"graphs", "judges", "prior", *DEFAULTS}
-    for name in sorted(options.model_dump(exclude_defaults=True).keys() - allowed):
-        flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(allowed))
-        raise IgdaError(f"--savings is a fixed measure, which has no {name}. It takes {flags}.")
+    options.refuse_others("--savings", ["graphs", "judges", "prior", *DEFAULTS])
     trials = list(_trials(Planner(options, Guesses(options.settings, folder, None)), observer))
     if not trials:
         raise IgdaError("No graph has a first guess below F1 0.9, so there is nothing to save.")

@@ -23,10 +23,24 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--out", metavar="FOLDER", help="Write here, or go on with what is here.")
-    parser.add_argument(
+    measure = parser.add_mutually_exclusive_group()
+    measure.add_argument(
         "--savings",
         action="store_true",
         help="Only print how many experiments calibrated saves against static. --out is optional.",
+    )
+    measure.add_argument(
+        "--data",
+        nargs="*",
+        metavar="[GRAPH=]FILE",
+        help="Only print how many experiments observational rows save: sampled ones, and those of "
+        "any BIF files or real tables. --methods pc git adds rivals.",
+    )
+    measure.add_argument(
+        "--interventions",
+        nargs="*",
+        metavar="[GRAPH=]BIF",
+        help="Only print the error rates of answers from sampled interventional rows.",
     )
     parser.add_argument("--dry-run", action="store_true", help="Only estimate the model calls.")
     parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid sweep.")
@@ -51,7 +65,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    (_savings if args.savings else _sweep)(args)
+    if args.savings:
+        _savings(args)
+    elif args.data is not None:
+        _data(args)
+    elif args.interventions is not None:
+        _interventions(args)
+    else:
+        _sweep(args)
 
 
 def _sweep(args: Namespace) -> None:
@@ -80,9 +101,7 @@ def _sweep(args: Namespace) -> None:
 def _savings(args: Namespace) -> None:
     from igda.evals.bench import savings
 
-    if args.dry_run or args.langsmith:
-        raise IgdaError("--savings calls no model, and takes neither --dry-run nor --langsmith.")
-    options = _options(args, **savings.DEFAULTS)
+    options = _fixed_options(args, "--savings")
     with _folder(args) as folder, _working(args) as (executor, observer):
         rows = savings.measure(options, folder, executor, observer)
     needs, forecasts = savings.tables(rows)
@@ -94,6 +113,39 @@ def _savings(args: Namespace) -> None:
         "\n".join(f"Judge for {row.prior}: {row.judge}" for row in rows),
     )
     _print(args, rows, "\n\n".join(parts))
+
+
+def _data(args: Namespace) -> None:
+    from igda.evals.bench import data_savings
+
+    options = _fixed_options(args, "--data")
+    with _folder(args) as folder, _working(args) as (executor, observer):
+        rows = data_savings.measure(options, args.data, folder, executor, observer)
+    judges = dict.fromkeys(row.judge for row in rows if row.method == data_savings.OURS)
+    parts = (
+        "F1 before any experiment, and the share of pairs tested to hold F1 0.9:",
+        *(table(*each) for each in data_savings.tables(rows)),
+        f"Judge: {'; '.join(judges)}",
+    )
+    _print(args, rows, "\n\n".join(parts))
+
+
+def _interventions(args: Namespace) -> None:
+    from igda.evals.bench import data_errors
+
+    options = _fixed_options(args, "--interventions")
+    with _working(args) as (executor, observer):
+        rows = data_errors.measure(options, args.interventions, executor, observer)
+    title = "The percentages answered present / absent / inconclusive, by what a pair truly is:"
+    _print(args, rows, f"{title}\n\n{table(*data_errors.table(rows))}")
+
+
+def _fixed_options(args: Namespace, measure: str) -> Options:
+    from igda.evals.bench.savings import DEFAULTS
+
+    if args.dry_run or args.langsmith:
+        raise IgdaError(f"{measure} calls no model, and takes neither --dry-run nor --langsmith.")
+    return _options(args, **DEFAULTS)
 
 
 def _options(args: Namespace, **defaults: float) -> Options:
