@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from igda.errors import IgdaError
+from igda.errors import IgdaError, missing_extra
 from igda.graphs.arrays import Floats, Mask, off_diagonal
 from igda.graphs.priors import Prior
 
@@ -21,7 +21,7 @@ def pc_edges(columns: Mapping[str, Floats], names: Sequence[str], test: str) -> 
     try:
         from causallearn.search.ConstraintBased.PC import pc  # type: ignore[import-untyped]
     except ModuleNotFoundError:
-        raise IgdaError("PC needs the `pc` extra: pip install 'igda[pc]'.") from None
+        raise missing_extra("PC", "pc") from None
     rows = np.column_stack(list(columns.values()))
     rows = rows[~np.isnan(rows).any(axis=1)]
     if test == CHI_SQUARE:

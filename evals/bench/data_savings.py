@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
+from igda.errors import IgdaError, missing_extra
 from igda.evals import bundled
 from igda.evals.bench import curves, data_pc, problems, running
 from igda.evals.bench import data_sources as sources
@@ -109,7 +109,7 @@ def _check(options: Options) -> None:
         if method not in RIVALS:
             raise IgdaError(f"With --data, --methods names rivals: {' or '.join(RIVALS)}.")
         if not find_spec(RIVALS[method]):
-            raise IgdaError(f"That rival needs the `{method}` extra: pip install 'igda[{method}]'.")
+            raise missing_extra(method.upper(), method)
 
 
 def _trials(
