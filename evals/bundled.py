@@ -29,6 +29,12 @@ def graph(name: str) -> DescribedGraph:
     return DescribedGraph.model_validate_json(graph_file(name).read_bytes())
 
 
+def holds(described: DescribedGraph) -> bool:
+    """Whether the bundled graph of that name has these edges, so that its recordings apply."""
+    file = _HERE / "benchmarks" / f"{described.name}.json"
+    return set(DescribedGraph.model_validate_json(file.read_bytes()).edges) == set(described.edges)
+
+
 def prior_file(prior: str, graph_name: str) -> Path:
     """The user's file of that name, if there is one; else that recording for a bundled graph."""
     if prior not in RECORDINGS or Path(prior).is_file():

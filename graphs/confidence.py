@@ -57,6 +57,7 @@ class ConfidenceGraph(BaseModel):
     """One list for each round that had any."""
     results: list[Result] = []
     """The results that stand, oldest first."""
+    withdrawn: list[Result] = []
     fit: belief.Fit | None = None
     """The belief's coefficients at the end of the last round, unless a change has outdated them."""
 
@@ -178,7 +179,7 @@ class ConfidenceGraph(BaseModel):
     @cached_property
     def predicted(self) -> Mask:
         if self.calibrated:
-            return belief.best_prediction(self.chances)[0]
+            return belief.prediction(self.chances, self.evidence)[0]
         return self.signed >= 0
 
     def standing(self, edge: Edge) -> str:
@@ -254,13 +255,14 @@ class ConfidenceGraph(BaseModel):
 
     def annotate(self, id_: int, note: str) -> None:
         at = bisect_left(self.results, id_, key=lambda result: result.id)
-        notes = filter(None, (self.results[at].note, note))
-        self.results[at] = self.results[at]._replace(note="; ".join(notes))
+        self.results[at] = self.results[at]._replace(note=note)
 
     def withdraw(self, ids: Collection[int], *, fitted: bool) -> None:
         """Drop these results, and the revisions whose prompts cited them."""
         gone = set(ids)
-        self._count(self.tally, [result for result in self.results if result.id in gone], -1)
+        dropped = [result for result in self.results if result.id in gone]
+        self._count(self.tally, dropped, -1)
+        self.withdrawn.extend(dropped)
         self.results = [result for result in self.results if result.id not in gone]
         if fitted:
             self.revisions = [

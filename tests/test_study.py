@@ -12,6 +12,7 @@ from support import (
     FARM,
     FARM_EDGES,
     FARM_PRIOR,
+    Notices,
     Scripted,
     finding_in,
     on_the_farm,
@@ -136,6 +137,31 @@ def test_a_new_note_on_an_old_result_is_kept():
     assert study.tell({RAIN_SOIL: True}, note="plot 4") == 0
     assert [result.note for result in study.results] == ["plot 4"]
     assert "plot 4" in study.why(*RAIN_SOIL).history[-1].detail
+
+
+def test_a_note_is_added_once_or_replaced():
+    study = start()
+    for note in ("plot 12", "plot 1", "plot 12"):
+        study.tell({RAIN_SOIL: True}, note=note)
+    assert study.results[0].note == "plot 12; plot 1"
+    study.tell({RAIN_SOIL: True}, note="plot 1", replace=True)
+    assert study.results[0].note == "plot 1"
+
+
+def test_telling_a_sheet_again_does_not_undo_a_withdrawal_or_hide_a_correction(tmp_path):
+    notices, sheet = Notices(), tmp_path / "results.csv"
+    study = start(observer=notices)
+    sheet.write_text("source,target,result\nrain,soil,yes\npests,rain,yes\nyield,rain,no\n")
+    study.tell(sheet)
+    study.withdraw(*PESTS_RAIN)
+    assert study.tell(sheet) == 0
+    assert "Left out pests → rain" in notices.text
+
+    study.tell({RAIN_SOIL: False, ("yield", "rain"): True}, replace=True)
+    with pytest.raises(IgdaError, match=r"rain → soil was told.*\nyield → rain was told"):
+        study.tell(sheet)
+    assert study.tell(sheet, replace=True) == 3
+    assert notices.text.count("Replaced") == 2
 
 
 def test_a_stale_view_cannot_change_a_result_or_close_a_round_that_it_has_not_seen():

@@ -103,7 +103,7 @@ class Caller:
         if prompts:
             some = ", ".join(prompt.subject for prompt in prompts[:5])
             self._step.observer.notice(
-                f"{len(prompts):,} prompts got no readable answer, and count as no verdict: "
+                f"Prompts with no readable answer, which count as no verdict ({len(prompts):,}): "
                 f"{some}{', …' if len(prompts) > 5 else ''}. `igda trace --status missing` and "
                 "`--status blocked` list them."
             )

@@ -190,4 +190,6 @@ def _notes(kind: Kind, runs: Sequence[Run]) -> list[str]:
     note = f"Mean of {seeds} seeds{bands}." if seeds > 1 else "One seed."
     if kind.panels and any(run.right_from_the_start for run in runs):
         note += " † A first guess scores F1 0.9 or more: its judge may remember the graph."
-    return [*summary.judges(runs), note]
+    unanswered = sorted({str(run.contender) for run in runs if run.points[-1].unanswered})
+    warning = [f"Some prompts got no readable answer for: {', '.join(unanswered)}."]
+    return [*summary.judges(runs), note, *(warning if unanswered else [])]

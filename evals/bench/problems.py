@@ -26,6 +26,8 @@ def load(names: Iterable[str]) -> list[DescribedGraph]:
     graphs: dict[str, DescribedGraph] = {}
     for file in dict.fromkeys(bundled.graph_file(name) for name in names):
         graph = read_graph(file).model_copy(update={"name": file.stem})
+        if graph.name in bundled.names() and not bundled.holds(graph):
+            raise IgdaError(f"{file} is not the bundled {graph.name}, so it needs another name.")
         if not graph.edges:
             raise IgdaError(f"{file} has no edges, so there is nothing to score a method by.")
         if graphs.setdefault(graph.name, graph) is not graph:

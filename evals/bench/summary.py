@@ -62,10 +62,11 @@ def overall(runs: Sequence[Run]) -> Table:
                 f"{ranks[contender].means.mean():.2f}" if contender in ranks else "",
                 _number(curves.calibration_error(own), ".2f"),
                 f"{sum(run.points[-1].calls for run in own):,}",
+                f"{sum(run.points[-1].unanswered for run in own):,}",
             ]
         )
     header = ["Method", "Graphs", "Area", "Share to hold F1 0.9", "Mean rank", "Calibration error"]
-    return Table([*header, "Calls"], rows)
+    return Table([*header, "Calls", "Unanswered"], rows)
 
 
 def by_graph_and_method(runs: Sequence[Run]) -> Table:

@@ -38,6 +38,8 @@ class Sweep:
 
 def workload(options: Options, folder: Folder) -> Workload:
     """Checks every input, and neither asks a chat model nor writes anything."""
+    if (folder.root / "results.csv").exists() and not (folder.root / "runs").is_dir():
+        raise IgdaError(f"{folder.root} has a results.csv of something else. Name another folder.")
     guesses = Guesses(options.settings, folder, None)
     trials = Planner(options, guesses).trials(_graphs(options))
     if not trials:

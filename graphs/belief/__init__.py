@@ -2,7 +2,7 @@
 
 from igda.graphs.belief.forecast import Interval, Outlook, outlook
 from igda.graphs.belief.model import Fit, fit, probabilities, probability
-from igda.graphs.belief.prediction import best_prediction
+from igda.graphs.belief.predicting import best_prediction, prediction
 from igda.graphs.belief.selection import gains
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "fit",
     "gains",
     "outlook",
+    "prediction",
     "probabilities",
     "probability",
 ]

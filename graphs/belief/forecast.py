@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from igda.graphs.arrays import Floats
 from igda.graphs.belief.features import features
 from igda.graphs.belief.model import Fit, probabilities
-from igda.graphs.belief.prediction import best_prediction
+from igda.graphs.belief.predicting import prediction
 from igda.graphs.belief.results import sigmoid, with_results
 from igda.graphs.evidence import Evidence
 
@@ -34,7 +34,7 @@ class Outlook(BaseModel):
 
 def outlook(fit: Fit, evidence: Evidence, rng: np.random.Generator) -> Outlook:
     """The best prediction's F1, and how many edges it misses and has wrong."""
-    predicted, _ = best_prediction(probabilities(fit, evidence))
+    predicted, _ = prediction(probabilities(fit, evidence), evidence)
     counts = [
         (_count(p[predicted], rng), _count(p[~predicted], rng))
         for p in _possible_beliefs(fit, evidence, rng)

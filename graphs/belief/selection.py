@@ -4,7 +4,7 @@ import numpy as np
 
 from igda.graphs.arrays import Floats
 from igda.graphs.belief.model import Fit, probabilities
-from igda.graphs.belief.prediction import best_prediction
+from igda.graphs.belief.predicting import prediction
 from igda.graphs.evidence import Evidence
 
 SETTLED = 0.005
@@ -18,7 +18,7 @@ def gains(fit: Fit, evidence: Evidence) -> Floats:
     and adding a missed one by (2 − F1) / (predicted + real).
     """
     p = probabilities(fit, evidence)
-    predicted, f1 = best_prediction(p)
+    predicted, f1 = prediction(p, evidence)
     gain = np.where(predicted, (1 - p) * f1, p * (2 - f1)) / max(predicted.sum() + p.sum(), 1)
     tested = evidence.present + evidence.absent > 0
     gain[tested & (np.minimum(p, 1 - p) < SETTLED)] = 0

@@ -11,6 +11,7 @@ from igda.graphs import inputs
 from igda.graphs.confidence import Result
 from igda.graphs.inputs import PathLike, Plain
 from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.outcomes import word_for
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Experiment, Variable, VariablesLike, known_edge, known_name
 from igda.observer import DeclinedError, Estimate, Observer, Rehearsal
@@ -119,10 +120,21 @@ class Study:
         `seen`, an earlier value of `results_told`, no result told since then is replaced.
         """
         answers = inputs.answers_from(results, self._state.graph.index, note)
-        how = {"replace": replace, "from_sheet": not isinstance(results, Mapping)}
-        before = self.results_told
-        self.journal.commit(lambda state: telling.tell(state, answers, seen=seen, **how))
-        new = self.results_told - before
+        from_sheet = not isinstance(results, Mapping)
+        for stale in telling.taken_back(self._state, answers) if from_sheet and not replace else ():
+            answers.remove(stale)
+            self._observer.notice(
+                f"Left out {stale.edge}, which was withdrawn. --replace counts it."
+            )
+        told, withdrawn = self.results_told, len(self._state.graph.withdrawn)
+        state = self.journal.commit(
+            lambda now: telling.tell(
+                now, answers, replace=replace, seen=seen, from_sheet=from_sheet
+            )
+        )
+        new = state.results_told - told
+        for old in state.graph.withdrawn[withdrawn:] if from_sheet and len(answers) > 1 else ():
+            self._observer.notice(f"Replaced {old.edge}, which was {word_for(old.present)}.")
         self.advance()
         return new
 
@@ -184,7 +196,7 @@ class Study:
         data: Any = None,
         **settings: Any,
     ) -> None:
-        """Add or correct variables, and and replace other inputs or settings: all or none."""
+        """Add or correct variables, and replace other inputs or settings: all or none."""
         new = [] if variables is None else inputs.variables_from(variables).variables
         merged = changes.merged_variables(self._state, new)
         known = None if knowledge is None else inputs.knowledge_from(knowledge, merged)

@@ -51,6 +51,7 @@ def test_an_invented_name_is_no_answer():
 
     study = Study.create(None, FARM, model=Scripted(script=script), samples=1)
     assert study.status().unjudged == 3
+    assert not study.graph().in_edges("soil")
     assert [call.target for call in study.trace(status="missing")] == ["soil"]
 
 

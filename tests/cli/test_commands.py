@@ -120,6 +120,14 @@ def test_a_sheet_is_overwritten_only_if_the_study_holds_all_that_was_typed(igda,
     assert "not overwritten" in igda("ask", lab, "--sheet", "farm.csv").err
 
 
+@pytest.mark.parametrize("format_", ["json", "csv", "matrix"])
+def test_an_export_replaces_an_earlier_one_but_no_sheet(igda, lab, format_):
+    file = "graph.json" if format_ == "json" else "graph.csv"
+    assert [igda("export", lab, file, "--format", format_).code for _ in range(2)] == [0, 0]
+    igda("ask", lab, "--sheet", "round.csv")
+    assert "not overwritten" in igda("export", lab, "round.csv", "--format", format_).err
+
+
 def test_cycles_are_reported_and_broken_on_request_at_the_weakest_edge(igda):
     igda("start", "farm.csv", lab := "lab.igda", "--prior", "prior.json", "--method", "static")
     igda("tell", lab, "soil", "rain", "yes")
@@ -200,6 +208,8 @@ def test_a_terminal_is_asked_before_a_large_paid_step(serve, answer, calls):
         (["tell", "lab.igda", "farm.csv"], "farm.csv"),
         (["why", "lab.igda", "rain", "yeild"], "Did you mean 'yield'"),
         (["trace", "lab.igda", "--round", "one"], "round"),
+        (["export", "lab.igda", "farm.csv"], "not overwritten"),
+        (["export", "lab.igda", "prior.json"], "not overwritten"),
         (["export", "lab.igda", "graph.xyz"], "graphml"),
         (["export", "lab.igda", "no/folder/graph.dot"], "no/folder"),
         (["set", "lab.igda", "--unset", "colour"], "no setting"),

@@ -112,7 +112,7 @@ def test_a_workbook_that_was_downloaded_can_be_uploaded(lab, connect):
     ],
 )
 def test_bad_requests_are_explained(lab, connect, monkeypatch, path, content, complaint):
-    monkeypatch.setattr(changing, "MOST_BYTES", 1_000)
+    monkeypatch.setattr(changing, "MAX_BYTES", 1_000)
     response = connect(lab).request("POST" if content else "GET", path, content=content)
     assert response.status_code == 400
     assert complaint in response.json()["error"]

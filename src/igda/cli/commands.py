@@ -53,7 +53,7 @@ def run(args: Namespace) -> None:
 def start(args: Namespace) -> None:
     with _observer(args) as observer:
         study = _create(args, args.variables, observer)
-    _report_change(args, study, f"Started {args.study} with {len(study.variables)} variables.")
+    _report_change(args, study, f"Started {args.study}.")
 
 
 def ask(args: Namespace) -> None:
@@ -64,7 +64,8 @@ def ask(args: Namespace) -> None:
         return
     if args.sheet:
         study.write_sheet(args.sheet)
-        say(f"Wrote {len(experiments)} experiments to {args.sheet}. Fill in the result column.")
+        wrote = render.count(len(experiments), "experiment")
+        say(f"Wrote {wrote} to {args.sheet}. Fill in the result column.")
     if args.json or not args.sheet:
         rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
         _report(args, rows, render.experiments(study.round, experiments))
@@ -172,9 +173,12 @@ def graphs(args: Namespace) -> None:
 
 
 def _create(args: Namespace, variables: str, observer: TerminalObserver) -> Study:
+    file = bundled.graph_file(variables)
+    # Before anything is paid for, so that a header read as a name shows.
+    say(render.variables(variables_from(file).variables))
     return Study.create(
         args.study,
-        bundled.graph_file(variables),
+        file,
         prior=args.prior and bundled.prior_file(args.prior, variables),
         knowledge=args.knowledge,
         costs=args.costs,

@@ -6,7 +6,7 @@ from typing import Any
 
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
-from igda.graphs.variables import Edge, Experiment
+from igda.graphs.variables import Edge, Experiment, Variable
 from igda.record.calls import Call
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
@@ -47,6 +47,10 @@ def session_text(session: Mapping[str, Any]) -> str:
     ]
     found = table(("edge found", "confidence", "status"), edges)
     return "\n\n".join((table(header, rounds), found, status(session["status"])))
+
+
+def variables(read: Sequence[Variable]) -> str:
+    return f"{count(len(read), 'variable')}: {_some([variable.name for variable in read], '; ')}."
 
 
 def whats_open(round_: int, open_: int) -> str:

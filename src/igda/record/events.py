@@ -77,7 +77,7 @@ class Noted(BaseModel):
     kind: Literal["noted"] = "noted"
     id: int
     note: str
-    """Added to the note of a result that was told before."""
+    """The new note of a result that was told before."""
 
 
 class Withdrawn(BaseModel):

@@ -28,6 +28,7 @@ def tell(
     told: dict[tuple[Edge, int | None], Answer] = {}
     withdrawn: list[int] = []
     notes: list[Event] = []
+    conflicts = []
     for answer in answers:
         _check_against_knowledge(graph, answer)
         is_open = answer.edge in asked
@@ -40,14 +41,13 @@ def tell(
                 )
             old = None
         if old and old.present == answer.present:
-            if answer.note not in old.note:
-                notes.append(events.Noted(id=old.id, note=answer.note))
+            if (note := _note(old.note, answer.note, replace)) != old.note:
+                notes.append(events.Noted(id=old.id, note=note))
             continue
         if old and old.present is not None and not replace:
-            raise IgdaError(
+            conflicts.append(
                 f"{answer.edge} was told as {word_for(old.present)} in round {old.round}, and now "
-                f"as {word_for(answer.present)}. Nothing was recorded. To correct the earlier "
-                "result, use --replace (replace=True)."
+                f"as {word_for(answer.present)}."
             )
         if old:
             withdrawn.append(_if_seen(old, seen).id)
@@ -58,9 +58,22 @@ def tell(
         experiment = answer.edge, answer.round if graph.error_rate else None
         if told.setdefault(experiment, answer).present != answer.present:
             raise IgdaError(f"Two answers for {answer.edge} disagree. Nothing was recorded.")
+    if conflicts:
+        advice = "Nothing was recorded. To correct earlier results, use --replace (replace=True)."
+        raise IgdaError("\n".join([*conflicts, advice]))
     rows = [(*answer.edge, answer.present, answer.note, answer.round) for answer in told.values()]
     corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
     return [*notes, *corrections, events.Told(results=rows)] if rows else notes
+
+
+def taken_back(state: StudyState, answers: Sequence[Answer]) -> list[Answer]:
+    """The rows of a sheet that only restate a result which has since been withdrawn."""
+    graph = state.graph
+    gone = {(result.edge, result.present, result.asked_in) for result in graph.withdrawn}
+    gone |= {(edge, present, None) for edge, present, _ in gone}
+    again = [answer for answer in answers if (answer.edge, answer.present, answer.round) in gone]
+    earlier = _results_by_edge(graph, {answer.edge for answer in again})
+    return [answer for answer in again if not _counterpart(graph, answer, earlier[answer.edge])]
 
 
 def withdraw(state: StudyState, source: str, target: str, seen: int | None) -> list[Event]:
@@ -79,6 +92,12 @@ def _counterpart(
         unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
         results = [r for r in results if r.asked_in == asked_in] or unlabelled
     return results[-1] if results else None
+
+
+def _note(old: str, new: str, replace: bool) -> str:
+    if replace or not old:
+        return new or old
+    return old if not new or f"; {new}; " in f"; {old}; " else f"{old}; {new}"
 
 
 def _results_by_edge(graph: ConfidenceGraph, edges: set[Edge]) -> dict[Edge, list[Result]]:

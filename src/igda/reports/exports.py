@@ -12,12 +12,11 @@ from igda.record import telling
 from igda.record.database import is_sqlite
 from igda.record.state import StudyState
 
-Attributes = dict[Edge, dict[str, str | float]]
-
+_ALSO_INPUTS = (".csv", ".tsv", ".xlsx", ".txt", ".json", ".yaml", ".yml")
 _WEIGHT_OF_PROOF = {"confirmed": 1_000, "required": 1_000_000}
 
 
-def predicted_graph(state: StudyState) -> tuple[DescribedGraph, Attributes]:
+def predicted_graph(state: StudyState) -> tuple[DescribedGraph, dict[Edge, dict[str, str | float]]]:
     attributes = {
         Edge(str(row.pop("source")), str(row.pop("target"))): row
         for row in state.graph.prediction()
@@ -31,10 +30,23 @@ def predicted_graph(state: StudyState) -> tuple[DescribedGraph, Attributes]:
 def check(state: StudyState, path: Path) -> None:
     if is_sqlite(path):
         raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
+    if path.suffix.lower() in _ALSO_INPUTS and _holds_other_than_a_graph(path):
+        raise IgdaError(f"{path} holds something other than a graph, so it was not overwritten.")
     if not state.guessed_by and state.graph.unasked.any():
         raise IgdaError(
             "The first guess is not finished, so there is no graph yet. Run `igda ask`."
         )
+
+
+def _holds_other_than_a_graph(path: Path) -> bool:
+    try:
+        if path.stat().st_size:
+            graph_formats.read_marked(path)
+    except OSError:
+        return False
+    except IgdaError:
+        return path.is_file()
+    return False
 
 
 def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:

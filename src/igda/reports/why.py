@@ -56,7 +56,9 @@ def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
         found = list(teller.moments(event, state))
         confidences = state.graph.confidences([edge for edge, _ in found])
         for (edge, moment), confidence in zip(found, confidences, strict=True):
-            moment.at, moment.confidence = at, _number(confidence)
+            moment.at = at
+            if state.guessed_by or moment.kind != "data":
+                moment.confidence = _number(confidence)
             moments[edge].append(moment)
     graph = journal.state().graph
     return [

@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from igda.errors import IgdaError, validating
+from igda.graphs.files.text import MAX_BYTES
 from igda.graphs.outcomes import Answer, as_outcome
 from igda.graphs.variables import Edge
 from igda.observer import Estimate
@@ -16,8 +17,6 @@ from igda.server import transfers
 from igda.server.worker import Worker
 
 Body = TypeVar("Body", bound=BaseModel)
-
-MOST_BYTES = 20_000_000
 
 
 class _Withdraw(BaseModel):
@@ -95,6 +94,6 @@ async def _content(request: Request) -> bytes:
     content = bytearray()
     async for chunk in request.stream():
         content += chunk
-        if len(content) > MOST_BYTES:
-            raise IgdaError(f"That is over {MOST_BYTES / 1e6:.0f} MB, too large for a sheet.")
+        if len(content) > MAX_BYTES:
+            raise IgdaError(f"That is over {MAX_BYTES / 1e6:.0f} MB, too large for a sheet.")
     return bytes(content)

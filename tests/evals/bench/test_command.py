@@ -94,6 +94,14 @@ def test_bad_input_is_explained_before_any_work(igda, tmp_path, flags, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_it_neither_overwrites_other_results_nor_mistakes_a_graph_for_a_bundled_one(igda, tmp_path):
+    (tmp_path / "results.csv").write_text("mine")
+    assert "of something else" in igda("bench", "--quick", "--out", tmp_path).err
+    (tmp_path / "asia.csv").write_text("source,target\nDyspnoea,Smoking\n")
+    flags = ["--graphs", tmp_path / "asia.csv", "--prior", "simulated", "--out", tmp_path / "out"]
+    assert "not the bundled asia" in igda("bench", *flags).err
+
+
 def test_without_the_embedded_model_it_says_what_runs_offline(igda, tmp_path, monkeypatch):
     def offline(graph):
         raise IgdaError("The download failed.")

@@ -63,7 +63,9 @@ export function experiments() {
   const footer = h("div", { class: "after" });
   watch(["overview"], () => {
     const { status, experiments: open, results } = state.overview;
-    const told = results.filter((result) => result.round === status.round).length;
+    const told = results.filter(
+      ({ round, asked_in: askedIn }) => round === status.round && askedIn === round,
+    ).length;
     const tally =
       open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
     fill(heading, h("h2", {}, "Next experiments"), h("span", { class: "quiet" }, tally));

@@ -3,6 +3,7 @@
 import numpy as np
 
 from igda.graphs.arrays import Floats, Mask
+from igda.graphs.evidence import Evidence
 
 
 def best_prediction(p: Floats) -> tuple[Mask, float]:
@@ -18,3 +19,12 @@ def best_prediction(p: Floats) -> tuple[Mask, float]:
     f1 = 2 * hits / (np.arange(1, ranked.size + 1) + hits[-1])
     last = int(np.argmax(f1))
     return p >= ranked[last], float(f1[last])
+
+
+def prediction(p: Floats, evidence: Evidence) -> tuple[Mask, float]:
+    """The best prediction, less the pairs that nothing speaks of: no answer is never a yes."""
+    predicted, f1 = best_prediction(p)
+    spoken_of = ~np.isnan(evidence.judged) | (evidence.present > 0) | evidence.required
+    if evidence.measured is not None:
+        spoken_of |= ~np.isnan(evidence.measured).all(axis=0)
+    return predicted & spoken_of, f1
