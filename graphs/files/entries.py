@@ -5,13 +5,22 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from igda.errors import IgdaError, validating
-from igda.graphs.files.columns import Columns, positions_in
+from igda.graphs.files.columns import Columns, heading, positions_in
 from igda.graphs.files.places import at, fault, quoted
 from igda.graphs.variables import Variable, check_count
 
 NAME_HEADINGS = ("name", "variable name", "variable", "names", "variables")
+_THINGS = ("var", "node", "gene", "symbol", "factor", "feature", "protein", "metabolite")
+_NOUNS = (*_THINGS, *(f"{thing}s" for thing in _THINGS))
+_COMPOUNDS = tuple(
+    f"{thing} {word}"
+    for word in ("symbol", "symbols", "name", "names", "id")
+    for thing in ("variable", *_THINGS)
+)
+CLEAR_NAME_HEADINGS = (*NAME_HEADINGS, *_NOUNS, *_COMPOUNDS)
+"""Unlike `label` and `id`, which a table of anything may have."""
 VARIABLE_COLUMNS: Columns = {
-    "name": (*NAME_HEADINGS, "var", "node", "gene", "symbol", "factor", "feature", "label", "id"),
+    "name": (*NAME_HEADINGS, *_NOUNS, "label", *_COMPOUNDS, "id"),
     "description": (
         "description",
         "descriptions",
@@ -30,6 +39,15 @@ class Entry(NamedTuple):
     name: str
     description: str = ""
     alias: str = ""
+
+
+def is_name_heading(cell: str) -> bool:
+    return heading(cell) in map(heading, CLEAR_NAME_HEADINGS)
+
+
+def may_be_a_name(cell: str) -> bool:
+    """Whether this is a heading such as `Protein`, which can as well be the first variable."""
+    return heading(cell) in _NOUNS
 
 
 def checked_variables(path: Path, entries: Sequence[Entry]) -> list[Variable]:

@@ -20,7 +20,7 @@ from igda.graphs.files.documents import DOCUMENT_ENDINGS, read_document, section
 from igda.graphs.files.marked import Attributes, Link, MarkedGraph
 from igda.graphs.files.places import at, fault, quoted
 from igda.graphs.files.saving import save
-from igda.graphs.files.tables import is_table, opens_with, read_sheets
+from igda.graphs.files.tables import is_table, is_workbook, opens_with, read_sheets
 from igda.graphs.files.text import read_text
 from igda.graphs.variables import Edge
 
@@ -107,6 +107,9 @@ def write_graph(
         endings = ", ".join(row.endings[0] for row in FORMATS.values() if row.endings)
         raise fault(path, None, f"The ending names no format. Give a format, or use {endings}.")
     row = _known(format)
+    if is_workbook(path):
+        cause = f"The format {format} is not a workbook. Use another ending than {path.suffix}."
+        raise fault(path, None, cause)
     beside = {edge: (attributes or {}).get(edge, {}) for edge in graph.edges}
     with at(path):
         content = _function(row, row.renderer)(graph, beside)

@@ -9,19 +9,20 @@ from igda.errors import IgdaError
 from igda.graphs.described import DescribedGraph
 from igda.graphs.files.columns import EDGE_COLUMNS, positions_in
 from igda.graphs.files.documents import read_document, sections, text_section
+from igda.graphs.files.edge_words import stated_link
 from igda.graphs.files.entries import document_entries
 from igda.graphs.files.marked import Attributes, Link, MarkedGraph, declared_graph
-from igda.graphs.files.places import quoted
+from igda.graphs.files.places import at, quoted
 
 
 def read(path: Path) -> MarkedGraph:
     parts = sections(read_document(path))
     if not isinstance(parts.get("edges"), list):
         raise IgdaError("A graph needs a list of variables and a list of edges.")
-    if str(parts.get("directed")).casefold() == "false":
-        links = [_link(edge)._replace(kind="undirected") for edge in parts["edges"]]
-    else:
-        links = [_link(edge) for edge in parts["edges"]]
+    links = []
+    for number, edge in enumerate(parts["edges"], 1):
+        with at(path, f"edge {number}"):
+            links.append(_link(edge, {"directed": parts.get("directed")}))
     credit = parts.get("provenance") or {}
     credit = credit if isinstance(credit, dict) else {"structure": credit}
     return replace(
@@ -32,13 +33,15 @@ def read(path: Path) -> MarkedGraph:
     )
 
 
-def _link(edge: Any) -> Link:
+def _link(edge: Any, remarks: dict[str, Any]) -> Link:
     ends = edge
     if isinstance(edge, dict):
         ends = [list(edge.values())[i] for i in positions_in(list(edge), EDGE_COLUMNS).values()]
+        remarks = remarks | edge
     match ends:
         case [str(source), str(target)]:
-            return Link(source, target)
+            words = [(key, str(value)) for key, value in remarks.items() if value is not None]
+            return stated_link(source, target, words)
     raise IgdaError(f"The edge {quoted(edge)} is not a pair of names, [source, target].")
 
 

@@ -35,9 +35,6 @@ class MarkedGraph:
     domain: str = ""
     provenance: dict[str, str] = field(default_factory=dict)
 
-    def counts(self) -> Counter[Kind]:
-        return Counter(link.kind for link in self.links)
-
 
 def declared_graph(path: Path, entries: Sequence[Entry], links: Iterable[Link]) -> MarkedGraph:
     """The graph of a file that lists its variables: an edge may name no other."""
@@ -69,7 +66,11 @@ def mentioned_graph(path: Path, mentions: Iterable[Entry], links: Iterable[Link]
 def labelled_graph(path: Path, nodes: Mapping[str, Entry], links: Sequence[Link]) -> MarkedGraph:
     """The graph of a file whose edges join ids. A node's label is its name, unless labels clash."""
     names = {key: entry.name.strip() or key for key, entry in nodes.items()}
-    if len({tidy_name(name) for name in names.values()}) < len(names):
+    uses = Counter(map(tidy_name, names.values()))
+    if shared := [quoted(name) for name, count in uses.items() if count > 1]:
+        _log.warning(
+            "%s: Several nodes are labelled %s, so all are named by their ids.", path, shared[0]
+        )
         names = {key: key for key in nodes}
     for link in links:
         for end in (link.source, link.target):

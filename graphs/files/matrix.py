@@ -1,4 +1,4 @@
-"""An adjacency matrix of 0 and 1, in which the row is the source."""
+"""An adjacency matrix of 0 and 1, in which the row is the source unless its corner says not."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from igda.errors import IgdaError
 from igda.graphs.described import DescribedGraph
+from igda.graphs.files.columns import EDGE_COLUMNS, positions_in
+from igda.graphs.files.edge_words import means_absent
 from igda.graphs.files.entries import Entry, checked_variables
 from igda.graphs.files.marked import Attributes, Link, MarkedGraph, declared_graph
 from igda.graphs.files.places import at, fault, quoted
@@ -18,7 +20,6 @@ CORNER = "source\\target"
 """States the direction, so that a symmetric matrix under it is not taken for an undirected one."""
 
 _EDGE = re.compile(r"1([.,]0+)?(e\+?0+)?|true", re.IGNORECASE)
-_NO_EDGE = re.compile(r"|-?0([.,]0+)?(e\+?0+)?|false", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d[\d.,e+-]*|true|false", re.IGNORECASE)
 
 
@@ -96,10 +97,17 @@ def read(path: Path) -> MarkedGraph:
             if lines.setdefault(source, row.line) != row.line:
                 raise IgdaError(f"{source!r} already has a row, on line {lines[source]}.")
         links += _links(path, source, row, names)
+    if _rows_are_targets(corner):
+        links = [link._replace(source=link.target, target=link.source) for link in links]
     pairs = {(link.source, link.target) for link in links if link.source != link.target}
     if corner != CORNER and all((target, source) in pairs for source, target in pairs):
         links = [link._replace(kind="undirected") for link in links if link.source <= link.target]
     return declared_graph(path, entries, links)
+
+
+def _rows_are_targets(corner: str) -> bool:
+    """A corner names the rows first and then, if at all, the columns."""
+    return positions_in(re.split(r"[\\/|]", corner), EDGE_COLUMNS).get("target") == 0
 
 
 def _links(path: Path, source: str, row: Row, targets: list[str]) -> list[Link]:
@@ -109,7 +117,7 @@ def _links(path: Path, source: str, row: Row, targets: list[str]) -> list[Link]:
     for target, cell in zip(targets, row.cells, strict=False):
         if _EDGE.fullmatch(cell):
             links.append(Link(source, target, "directed", row.line))
-        elif not _NO_EDGE.fullmatch(cell) and source != target:
+        elif cell and not means_absent(cell) and source != target:
             cause = f"{quoted(cell)} under {quoted(target)} is neither 0 nor 1."
             raise fault(path, row.line, f"{cause} Weights and edge marks cannot be read.")
     return links

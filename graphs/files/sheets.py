@@ -5,12 +5,19 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from igda.errors import IgdaError
-from igda.graphs.files.columns import EDGE_COLUMNS, RESULT_HEADINGS, Columns, require_table
+from igda.graphs.files.columns import (
+    EDGE_COLUMNS,
+    RESULT_HEADINGS,
+    Columns,
+    Table,
+    heading,
+    require_table,
+)
 from igda.graphs.files.places import at, fault, quoted
 from igda.graphs.files.saving import save
 from igda.graphs.files.spreadsheet_text import guarded, refuse_mangled, unguarded
 from igda.graphs.files.tables import as_text, read_sheets
-from igda.graphs.outcomes import Answer, as_outcome, leaves_open, word_for
+from igda.graphs.outcomes import WORDS, Answer, as_outcome, leaves_open, word_for
 from igda.graphs.variables import Edge, known_edge
 
 _COLUMNS: Columns = {
@@ -29,7 +36,9 @@ def read_results(path: Path, names: Collection[str]) -> list[Answer]:
     known = set(names)
     answers: dict[int, Answer] = {}
     lines_of: dict[Edge, list[int]] = {}
-    for line, cells in require_table(path, _COLUMNS, _REQUIRED).records():
+    table = require_table(path, _COLUMNS, _REQUIRED)
+    _refuse_rival_results(table)
+    for line, cells in table.records():
         with at(path, line):
             answer = _answer(cells, known)
         if answer is None:
@@ -44,13 +53,30 @@ def read_results(path: Path, names: Collection[str]) -> list[Answer]:
     return list(answers.values())
 
 
+def _refuse_rival_results(table: Table) -> None:
+    """Only one column of results is read, so no other may hold an answer that it lacks."""
+    titles, used = table.sheet.rows[table.header].cells, table.positions["result"]
+    rivals = [i for i, title in enumerate(titles) if heading(title) in RESULT_HEADINGS]
+    for line, cells in table.sheet.below(table.header):
+        for rival in rivals:
+            ours, theirs = cells[used].casefold(), cells[rival].casefold()
+            differs = any(theirs in words and ours not in words for words in WORDS.values())
+            if differs or (leaves_open(ours) and not leaves_open(theirs)):
+                raise fault(
+                    table.sheet.path,
+                    line,
+                    f"The columns {quoted(titles[used])} and {quoted(titles[rival])} both stand "
+                    "for the result, and they differ. Keep one.",
+                )
+
+
 def _answer(cells: Mapping[str, str], names: Collection[str]) -> Answer | None:
     if not any(cells[column] for column in _REQUIRED):
         return None
     edge = known_edge(_name(cells, "source", names), _name(cells, "target", names), names)
     if leaves_open(cells["result"]):
         return None
-    note = unguarded(cells["note"])
+    note = "" if cells["note"] == "NA" else unguarded(cells["note"])  # R writes a blank as NA
     return Answer(edge, as_outcome(cells["result"]), note, _round(cells["round"]))
 
 

@@ -3,20 +3,11 @@
 from pathlib import Path
 
 from igda.graphs.described import DescribedGraph
+from igda.graphs.files.edge_words import stated_link
 from igda.graphs.files.entries import Entry
-from igda.graphs.files.marked import Attributes, Kind, Link, MarkedGraph, mentioned_graph
-from igda.graphs.files.places import fault
+from igda.graphs.files.marked import Attributes, MarkedGraph, mentioned_graph
+from igda.graphs.files.places import at, fault
 from igda.graphs.files.text import filled_lines, read_text
-
-UNDIRECTED_RELATIONS = (
-    "pp",
-    "interacts with",
-    "interacts-with",
-    "in-complex-with",
-    "neighbor-of",
-    "reacts-with",
-)
-"""SIF states no direction. By the custom of Cytoscape and Pathway Commons, these have none."""
 
 
 def read(path: Path) -> MarkedGraph:
@@ -28,9 +19,8 @@ def read(path: Path) -> MarkedGraph:
         if len(rest) == 1:
             raise fault(path, number, "A line needs a source, a relation and a target.")
         mentions += [Entry(number, name) for name in (source, *rest[1:])]
-        for target in rest[1:]:
-            kind: Kind = "undirected" if rest[0].casefold() in UNDIRECTED_RELATIONS else "directed"
-            links.append(Link(source, target, kind, number))
+        with at(path, number):
+            links += [stated_link(source, to, [("relation", rest[0])], number) for to in rest[1:]]
     return mentioned_graph(path, mentions, links)
 
 

@@ -20,7 +20,10 @@ _AT_RISK = re.compile(
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _SAVED_DATE = re.compile(
-    rf"\d\d?(-|\. ){_MONTH}(-\d+)?|\d\d?[/.]\d\d?[/.]\d{{4}}|\d{{4}}-\d\d-\d\d( 00:00:00)?", re.I
+    rf"""\d\d?(-|/|\.[ ]?){_MONTH}([-/.]\d+)?
+    | {_MONTH}[-.]\d\d  # two digits, since Oct-4 and DEC-205 are real names
+    | \d\d?[/.]\d\d?[/.]\d{{4}} | \d{{4}}-\d\d-\d\d([ ]00:00:00)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _SAVED_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|N/A|NUM!|ERROR!)")
 
@@ -31,20 +34,29 @@ class DateCell(str):
 
 def guarded(text: str) -> str:
     """Text for a CSV cell: behind an apostrophe if a spreadsheet would change it or run it."""
-    return f"'{text}" if _AT_RISK.fullmatch(text) else text
+    return f"'{text}" if _needs_guard(text) else text
 
 
 def inert(name: str) -> str:
-    """A name for a CSV file that programs read: guarded only if a spreadsheet would run it."""
-    return guarded(name) if name.startswith(("'", *_FORMULA_STARTS)) else name
+    """A name for a CSV file that programs read: guarded only if it would run or be refused."""
+    is_unsafe = name.startswith(("'", *_FORMULA_STARTS)) or _looks_mangled(name)
+    return guarded(name) if is_unsafe else name
 
 
 def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _AT_RISK.fullmatch(cell) else cell
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell) else cell
+
+
+def _needs_guard(text: str) -> bool:
+    return bool(_AT_RISK.fullmatch(text)) or _looks_mangled(text.lstrip("'"))
+
+
+def _looks_mangled(text: str) -> bool:
+    return bool(_SAVED_DATE.fullmatch(text) or _SAVED_ERROR.fullmatch(text))
 
 
 def refuse_mangled(name: str) -> None:
-    """Stop at a name that a spreadsheet has already replaced."""
+    """Stop at a name that a spreadsheet has already replaced. Give the cell with any guard."""
     if isinstance(name, DateCell) or _SAVED_DATE.fullmatch(name):
         kind = "a date, as a spreadsheet makes of names like SEPT2"
     elif _SAVED_ERROR.fullmatch(name):

@@ -20,6 +20,10 @@ HEADER_DEPTH = 30
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers")
 _SEPARATORS = "\t;,"
+_MARK_AFTER_R = re.compile(r'\A((?:""[\t;,])?"?)(?:X\.U\.FEFF\.|ï\.\.|ï»¿|<U\+FEFF>)')
+"""What R makes of a byte-order mark: it becomes part of the first heading."""
+_SPACED_CELLS = re.compile(r'"[^"\n]*"( "[^"\n]*")+')
+_ADVICE_FOR_R = "In R, save it with write.csv(..., row.names = FALSE)."
 
 
 class Row(NamedTuple):
@@ -43,6 +47,18 @@ class Sheet:
         """The rows under `rows[header]`, each exactly as wide as it."""
         width = len(self.rows[header].cells)
         rows = self.rows[header + 1 :]
+        if rows and all(
+            len(cells) == width + 1
+            and (cells[-1] or (self.separator, cells[0]) == ("\t", str(number)))
+            for number, (_, cells) in enumerate(rows, 1)
+        ):
+            raise fault(
+                self.path,
+                rows[0].line,
+                "The row has more cells than the header, as have all rows. If they start with row "
+                f"names, add a heading for these. {_ADVICE_FOR_R} "
+                f"Otherwise put quotes around any text that holds {self.separator!r}.",
+            )
         for line, cells in rows:
             if any(cells[width:]):
                 raise fault(
@@ -58,7 +74,11 @@ class Sheet:
 
 
 def is_table(path: Path) -> bool:
-    return path.suffix.lower() in (".csv", ".tsv", ".tab", *_WORKBOOKS, *_OTHER_SPREADSHEETS)
+    return path.suffix.lower() in (".csv", ".tsv", ".tab") or is_workbook(path)
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (*_WORKBOOKS, *_OTHER_SPREADSHEETS)
 
 
 def read_sheets(path: Path, limit: int = MAX_BYTES) -> list[Sheet]:
@@ -72,6 +92,7 @@ def read_sheets(path: Path, limit: int = MAX_BYTES) -> list[Sheet]:
         sheets = [Sheet(path, [Row(*row) for row in grid]) for grid in grids]
     else:
         text, separator = _separated(read_text(path, limit))
+        refuse_spaced(path, text)
         sheets = [Sheet(path, list(_rows(path, text, separator)), separator)]
     return [sheet for sheet in sheets if sheet.rows]
 
@@ -101,6 +122,14 @@ def opens_with(text: str, is_header: Callable[[list[str]], bool]) -> bool:
     return any(is_header(cells) for cells in _first_rows(*_separated(text)))
 
 
+def refuse_spaced(path: Path, text: str) -> None:
+    """Stop at what R's write.table gives by default: quoted cells with spaces between."""
+    for number, line in enumerate(text.split("\n", 2)[:2], 1):
+        if _SPACED_CELLS.fullmatch(line):
+            cause = f"Spaces divide the cells. Use commas or tabs. {_ADVICE_FOR_R}"
+            raise fault(path, number, cause)
+
+
 def as_text(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(rows)
@@ -109,6 +138,7 @@ def as_text(rows: Iterable[Sequence[object]], separator: str = ",") -> str:
 
 def _separated(text: str) -> tuple[str, str]:
     """The text and its separator: the one stated for Excel, or the one that fits the most rows."""
+    text = _MARK_AFTER_R.sub(r"\1", text)
     if stated := re.match(r'"?sep=([\t;,|])"?[\t;, ]*(?=\n)', text):
         return text[stated.end() :], stated[1]
 

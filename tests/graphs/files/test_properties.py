@@ -26,6 +26,7 @@ seeded = settings(
 PIECES = [
     *"ab01 :;,\"'\\=+-@#&<>{}[]()%/*.|αβΔé²µ中",
     *["->", "node", "graph", "source", "target", "name", "NA", "SEPT2", "007", "&amp;", "\\n"],
+    *["2024-01-02", "02.Sep", "#NAME?"],
 ]
 texts = st.lists(st.sampled_from(PIECES), max_size=5).map("".join).map(tidy_name)
 name_lists = st.lists(texts.filter(bool), min_size=2, max_size=5, unique=True)
@@ -63,7 +64,7 @@ def test_graph_round_trip(tmp_path, format, graph):
 
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
 @seeded
-@given(graph=graphs(), note=texts)
+@given(graph=graphs(), note=texts.filter(lambda note: note != "NA"))
 def test_sheet_round_trip(tmp_path, ending, graph, note):
     rows = [{**edge._asdict(), "result": "no", "note": note, "round": 2} for edge in graph.edges]
     write_sheet(tmp_path / f"s{ending}", rows, ["source", "target", "result", "note", "round"])

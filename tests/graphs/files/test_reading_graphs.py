@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from igda.errors import IgdaError
@@ -31,7 +33,8 @@ GRAPHML = '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/>{}
 )
 def test_published_files(published, name, variables, counts):
     graph = read_marked(published / name)
-    assert (len(graph.variables), graph.counts()) == (variables, counts)
+    assert len(graph.variables) == variables
+    assert Counter(link.kind for link in graph.links) == counts
     if len(counts) == 1 and "directed" in counts:
         assert len(read_graph(published / name).edges) == counts["directed"]
     else:
@@ -162,3 +165,22 @@ def test_no_direction_is_invented(saved, name, text, kind):
 def test_refusals(saved, name, text, message):
     with pytest.raises(IgdaError, match=f"{name}.*{message}"):
         read_graph(saved(name, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,label,description,source,target\n1,x,y,a,b\n2,x,y,b,c\n",
+        "source,target,name\na,b,first\nb,c,second\n",
+        "name,source,target\na (pd) b,a,b\nb (pd) c,b,c\n",
+        '"X.U.FEFF.source","target"\n"a","b"\n"b","c"\n',
+    ],
+)
+def test_edges_may_have_names_of_their_own(saved, text):
+    assert read_graph(saved("g.csv", text)).edges == [("a", "b"), ("b", "c")]
+
+
+def test_shared_label_is_reported(saved, caplog):
+    path = saved("g.dot", "digraph { 1 [label=a]; 2 [label=b]; 3 [label=b]; 1 -> 2 }")
+    assert read_graph(path).edges == [("1", "2")]
+    assert "labelled 'b', so all are named by their ids" in caplog.text

@@ -1,4 +1,6 @@
 import csv
+import re
+import zipfile
 
 import openpyxl
 import pytest
@@ -92,3 +94,56 @@ def test_other_content_is_not_to_be_overwritten(saved, text):
 def test_unknown_ending(tmp_path):
     with pytest.raises(IgdaError, match="must end in"):
         write_sheet(tmp_path / "s.pdf", [ROW], COLUMNS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","source","target","result","note"\n"1","a","b","present",NA\n',
+        '"","X.U.FEFF.source","target","result"\n"1","a","b","present"\n',
+        "ï..source,target,result\na,b,present\n",
+        "source,target,result,outcome,answer\na,b,present,rose by half,yes\n",
+    ],
+)
+def test_forms_of_one_answer(saved, text):
+    assert read_results(saved("r.csv", text), NAMES) == [Answer(AB, True)]
+
+
+@pytest.mark.parametrize("cells", [",present", "absent,present", "NA,it worked"])
+def test_answer_in_a_second_column_is_not_lost(saved, cells):
+    with pytest.raises(IgdaError, match="line 2: The columns 'result' and 'outcome'"):
+        read_results(saved("r.csv", f"source,target,result,outcome\na,b,{cells}\n"), NAMES)
+
+
+def test_name_that_became_a_formula(workbook):
+    edge = Edge("=O content", "b")
+    assert read_results(workbook([COLUMNS, [*edge, "yes"]]), edge) == [Answer(edge, True)]
+
+
+@pytest.fixture
+def formula_sheet(workbook):
+    """Writes a sheet whose result is a formula with the given type and stored value."""
+
+    def save(kind, value):
+        path = workbook([COLUMNS, ["a", "b", "=Z1"]])
+        with zipfile.ZipFile(path) as old:
+            parts = {name: old.read(name).decode() for name in old.namelist()}
+        cell = f'<c r="C2" t="{kind}"><f>Z1</f><v>{value}</v></c>'
+        with zipfile.ZipFile(path, "w") as new:
+            for name, text in parts.items():
+                new.writestr(name, re.sub('<c r="C2".*?</c>', cell, text))
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("value", ["", "0"])
+def test_formula_that_was_never_calculated(formula_sheet, value):
+    assert holds_results(formula_sheet("n", value), NAMES)
+    with pytest.raises(IgdaError, match="line 2: '=Z1' is not a result"):
+        read_results(formula_sheet("n", value), NAMES)
+
+
+@pytest.mark.parametrize(("value", "answers"), [("yes", [Answer(AB, True)]), ("", [])])
+def test_formula_with_a_stored_value(formula_sheet, value, answers):
+    assert read_results(formula_sheet("str", value), NAMES) == answers

@@ -117,3 +117,66 @@ def test_unknown_description_column_is_reported(saved, caplog):
 def test_refusals(saved, name, text, message):
     with pytest.raises(IgdaError, match=f"{name}.*{message}"):
         read_variables(saved(name, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("v.csv", "variable,unit,from,to\nRaf,mm,0,100\nMek,t,100,200\n"),
+        ("v.csv", "name,unit,from,to\nRaf,mm,0,100\nMek,t,100,200\n"),
+        ("v.csv", "variable,definition,source,target\nRaf,x,gauge,no\nMek,y,farm,yes\n"),
+        *(("v.csv", f"{top}\nRaf\nMek\n") for top in ("Gene name", "Protein", "Variables", "0")),
+        ("v.txt", "Gene name\nRaf\nMek\n"),
+        ("v.csv", '"x"\n"Raf"\n"Mek"\n'),
+        ("v.txt", '"x"\n"Raf"\n"Mek"\n'),
+        ("v.csv", '"","x"\n"1","Raf"\n"2","Mek"\n'),
+        ("v.csv", ",0\n0,Raf\n1,Mek\n"),
+        ("v.csv", "Node ID,Label\n1,Raf\n2,Mek\n"),
+        ("v.csv", "id,name\n1,Raf,\n2,Mek,\n"),
+        ("v.csv", "id,protein,description\n1,Raf,a\n2,Mek,b\n"),
+        ("v.txt", "Kinases of the trial\n\n- Raf: a\n- Mek: b\n"),
+        ("v.txt", "Early:\n- Raf: a\nLate:\n- Mek: b\n"),
+        ("v.txt", "Early:\nRaf\nLate:\nMek\n"),
+        ("v.md", "### Kinases\n- Early:\n  - Raf\n- Late:\n  - Mek\n"),
+    ],
+)
+def test_only_names_become_variables(saved, name, text):
+    assert [name for name, _ in pairs(saved(name, text))] == ["Raf", "Mek"]
+    assert not holds_edges(saved(name, text))
+
+
+@pytest.mark.parametrize("names", [["x", "y"], ["0", "1"], ["Oct-4", "DEC-205"]])
+def test_names_like_headings_or_dates_are_kept(saved, names):
+    assert [name for name, _ in pairs(saved("v.csv", "\n".join(names)))] == names
+
+
+@pytest.mark.parametrize(("name", "read_as"), [("v.csv", "heading"), ("v.txt", "variable")])
+def test_doubtful_first_line_is_reported(saved, caplog, name, read_as):
+    pairs(saved(name, "Protein\nFat\n"))
+    assert f"'Protein' as a {read_as}" in caplog.text
+
+
+def test_guards_are_removed(saved):
+    path = saved("v.csv", "name,description\n'SEPT2,'-1 to 1\n'=O content,\n'2-Sep,\n'tis,\n")
+    assert pairs(path) == [("SEPT2", "-1 to 1"), ("=O content", ""), ("2-Sep", ""), ("'tis", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("v.csv", "id,compound,description\n1,a,x\n2,b,y\n", "line 1: 'id' seems to number"),
+        ("v.csv", '"x"\n"y"\n', "line 1: 'x' may be a variable"),
+        ("v.csv", "My study\n\nage\nsex\n", "line 1: .* like a title"),
+        ("v.csv", "name\nSep-02\n", "line 2: 'Sep-02' is a date"),
+        ("v.csv", "name\n02.Sep\n", "line 2: '02.Sep' is a date"),
+        ("v.txt", "- rain\nsoil\n- yield\n", "line 2: 'soil' has no bullet"),
+        ("v.txt", "- Weather\n  - rain\n", "line 1: .* a variable or a group"),
+        ("v.yaml", "domain: wheat\nrain: mm\n", "'domain' may be a variable"),
+        ("v.tsv", '"name"\t"description"\n"1"\t"rain"\t"mm"\n', "line 2: .*row.names = FALSE"),
+        ("v.tsv", '"name"\t"description"\n"1"\t"rain"\t""\n', "line 2: .*row.names = FALSE"),
+        ("v.txt", '"name" "description"\n"1" "rain" "mm"\n', "line 1: Spaces .*write.csv"),
+    ],
+)
+def test_doubtful_lists_are_refused(saved, name, text, message):
+    with pytest.raises(IgdaError, match=f"{name}.*{message}"):
+        read_variables(saved(name, text))

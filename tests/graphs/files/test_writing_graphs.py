@@ -137,3 +137,18 @@ def test_text_export_loads_no_heavy_library(tmp_path):
     )
     command = [sys.executable, "-c", program, BENCHMARKS / "asia.json", tmp_path / "g.dagitty"]
     assert subprocess.check_output(command, text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("name", ["g.xlsx", "g.XLS"])
+def test_text_is_not_written_under_a_workbook_ending(exported, tmp_path, name):
+    with pytest.raises(IgdaError, match="not a workbook"):
+        exported(name, "matrix")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("format", ["csv", "matrix"])
+@pytest.mark.parametrize("name", ["2024-01-02", "Sep-02", "2. Sep", "#NAME?", "'#N/A"])
+def test_names_that_look_mangled_come_back(tmp_path, format, name):
+    graph = DescribedGraph(variables=as_variables([name, "b"]), edges=[(name, "b")])
+    write_graph(graph, tmp_path / "g.csv", format)
+    assert read_graph(tmp_path / "g.csv").edges == [(name, "b")]
