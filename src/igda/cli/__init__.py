@@ -1,5 +1,6 @@
 """The command line. Results go to standard output; progress and messages to standard error."""
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # The belief's matrices are small, and BLAS threads slow them fivefold on busy cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # collections take a sixth of the time of the imports
     args = build_parser().parse_args(argv)
     try:
         from igda.cli import commands
