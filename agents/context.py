@@ -41,7 +41,7 @@ class Context:
         step = Step(
             round=0 if first and not study.guessed_by else study.rounds_done + 1,
             node=node,
-            model=study.first_judge if first else study.update_judge,
+            model=_judge_at(study, node),
             base_url=settings.base_url if first else settings.update_base_url or settings.base_url,
             settings=settings,
             log=self.journal.calls if self.journal else CallLog(Database(None, create=True)),
@@ -50,10 +50,14 @@ class Context:
         return Caller(step, self.models)
 
     def judge(self, study: StudyState, node: str) -> Judge:
-        name = study.first_judge if node == "first_guess" else study.update_judge
+        name = _judge_at(study, node)
         if name == EMBEDDED:
             return EmbeddedJudge()
         if name == RECORDED:
             return RecordedJudge()
         chat_judge = method_named(study.settings.method).chat_judge
         return chat_judge(self.caller(study, node), study.settings)
+
+
+def _judge_at(study: StudyState, node: str) -> str:
+    return study.first_judge if node == "first_guess" else study.update_judge

@@ -8,7 +8,7 @@ import numpy as np
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal
 from igda.graphs.evidence import Evidence
 
-CERTAIN = 50.0
+SURE_LOG_ODDS = 50.0
 """Log-odds that stand for a result that cannot be wrong; finite, so that sums stay defined."""
 LEAST_DOUBT = 1e-9
 """Only a result or stated knowledge makes a pair certain."""
@@ -25,7 +25,7 @@ def result_log_odds(evidence: Evidence, pairs: Mask) -> Floats:
     """How far their own results move the log-odds of these pairs."""
     lead = evidence.present[pairs] - evidence.absent[pairs]
     if evidence.error_rate == 0:
-        return np.asarray(CERTAIN * np.sign(lead))
+        return np.asarray(SURE_LOG_ODDS * np.sign(lead))
     return np.asarray(lead * np.log((1 - evidence.error_rate) / evidence.error_rate))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from igda.graphs.belief.regression import Observations, Prior, regress
-from igda.graphs.belief.results import CERTAIN, sigmoid
+from igda.graphs.belief.results import SURE_LOG_ODDS, sigmoid
 
 
 def test_the_block_solver_agrees_with_a_dense_design():
@@ -12,7 +12,7 @@ def test_the_block_solver_agrees_with_a_dense_design():
     features = rng.standard_normal((3, len(sources)))
     found, teaches = rng.random((2, len(sources))) < 0.5
     prior = Prior(rng.standard_normal(3 + 2 * size), rng.uniform(0.3, 1, 3 + 2 * size))
-    seen = Observations(size, features, sources, targets, teaches, CERTAIN * (2 * found - 1))
+    seen = Observations(size, features, sources, targets, teaches, SURE_LOG_ODDS * (2 * found - 1))
 
     posterior = regress(seen, prior)
 
@@ -24,4 +24,4 @@ def test_the_block_solver_agrees_with_a_dense_design():
     support = height - np.linalg.slogdet(precision)[1] / 2 - np.log(prior.spread).sum()
     assert design.T @ (found - p) == pytest.approx(distance / prior.spread, abs=0.01)
     assert posterior.shared_covariance == pytest.approx(np.linalg.inv(precision)[:3, :3], abs=0.01)
-    assert posterior.support - CERTAIN * found.sum() == pytest.approx(support, abs=0.05)
+    assert posterior.support - SURE_LOG_ODDS * found.sum() == pytest.approx(support, abs=0.05)
