@@ -14,7 +14,7 @@ from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
 from igda.graphs.cycles import cycles
 from igda.graphs.data.measurements import Measurements
 from igda.graphs.evidence import Evidence
-from igda.graphs.judgements import CERTAIN, Confidences, Revision, revised
+from igda.graphs.judgements import CERTAIN, Confidences, Revision, as_signed, revised
 from igda.graphs.knowledge import Knowledge
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, Variable
@@ -157,7 +157,7 @@ class ConfidenceGraph(BaseModel):
     def signed(self) -> Floats:
         """Each pair's confidence from -100 to 100; NaN for a pair that has none."""
         if self.calibrated:
-            signed = (2 * self.chances - 1) * CERTAIN
+            signed = as_signed(self.chances)
         else:
             required, forbidden = self.constraints
             signed = np.select(
@@ -174,7 +174,7 @@ class ConfidenceGraph(BaseModel):
         if not self.calibrated or len(edges) > 5:
             return [float(self.signed[cell]) for cell in cells]
         chances = (belief.probability(self.coefficients, self.evidence, *cell) for cell in cells)
-        return [(2 * chance - 1) * CERTAIN for chance in chances]
+        return [as_signed(chance) for chance in chances]
 
     @cached_property
     def predicted(self) -> Mask:

@@ -1,7 +1,7 @@
 """What a judge says of some pairs, in the compact form in which it is stored."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -9,6 +9,16 @@ from pydantic import BaseModel
 from igda.graphs.arrays import Floats, Ints, Mask
 
 CERTAIN = 100.0
+
+Number = TypeVar("Number", float, Floats)
+
+
+def as_signed(chance: Number) -> Number:
+    return (2 * chance - 1) * CERTAIN
+
+
+def as_chance(signed: Number) -> Number:
+    return (signed / CERTAIN + 1) / 2
 
 
 class Confidences(BaseModel):

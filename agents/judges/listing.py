@@ -16,7 +16,7 @@ from igda.agents.judges.protocol import Review
 from igda.agents.replies import read_listing
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
-from igda.graphs.judgements import CERTAIN, Revision
+from igda.graphs.judgements import Revision, as_chance, as_signed
 from igda.graphs.variables import Edge, Variable
 from igda.settings import Settings
 
@@ -116,8 +116,7 @@ class ListingJudge:
                 total[number, page.positions] += [_chance(listing, name) for name in page.names]
                 count[number, page.positions] += 1
         chances = np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0)
-        signed: Floats = ((2 * chances - 1) * CERTAIN).round(2)
-        return signed
+        return as_signed(chances).round(2)
 
 
 def _write(graph: ConfidenceGraph, question: _Question, page: _Page) -> Prompt:
@@ -126,7 +125,7 @@ def _write(graph: ConfidenceGraph, question: _Question, page: _Page) -> Prompt:
     # Refuted causes can be many, and one that is not on the page says little about those that are.
     results = [result for result in question.results if result.present or result.source in offered]
     earlier = {
-        Edge(graph.names[source], subject.name): (confidence / CERTAIN + 1) / 2
+        Edge(graph.names[source], subject.name): as_chance(confidence)
         for source in (page.positions if question.results else ())
         if question.wanted[source] and (confidence := graph.judged[source, question.subject]) > -90
     }

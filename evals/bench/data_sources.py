@@ -15,6 +15,7 @@ from igda.graphs.data.cells import TableLike, read_cells
 from igda.graphs.data.columns import read_columns
 from igda.graphs.described import DescribedGraph
 from igda.graphs.files.text import read_bytes
+from igda.graphs.inputs import as_path
 
 ROWS = 1_000
 
@@ -37,7 +38,7 @@ class Source(BaseModel):
     def given(cls, text: str) -> tuple[DescribedGraph, Self]:
         """GRAPH=FILE, or a FILE that is named after its graph. A bad one fails before any run."""
         name, _, file = ("", "", text) if Path(text).exists() else text.rpartition("=")
-        path = Path(file).expanduser().absolute()
+        path = as_path(file).absolute()
         digest = hashlib.sha256(read_bytes(path, limit=2**31)).hexdigest()
         (graph,) = problems.load([name or path.stem])
         source = cls(kind=PUBLISHED if path.suffix == ".bif" else REAL, path=path, digest=digest)

@@ -8,7 +8,7 @@ from igda.evals.bench.data_sources import Source
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.measures import Snapshot
 from igda.evals.bench.trials import Trial
-from igda.graphs.judgements import CERTAIN
+from igda.graphs.judgements import as_chance
 from igda.graphs.priors import Prior
 from igda.observer import Observer
 from igda.reports import history
@@ -33,7 +33,7 @@ class DataTrial(Trial):
             study.run(KnownGraph(self.graph.edges), self.rounds)
             for state in history.round_ends(study.journal):
                 graph = state.graph
-                chances = (graph.signed / CERTAIN + 1) / 2
+                chances = as_chance(graph.signed)
                 yield Snapshot(len(graph.results), graph.tested, graph.predicted, chances)
 
 

@@ -12,7 +12,7 @@ from igda.evals.bench.folder import Folder
 from igda.evals.bench.measures import Snapshot
 from igda.evals.bench.runs import Contender, Run, Spent
 from igda.graphs.described import DescribedGraph
-from igda.graphs.judgements import CERTAIN
+from igda.graphs.judgements import as_chance
 from igda.graphs.priors import Prior
 from igda.reports import history
 from igda.settings import EMBEDDED, Settings
@@ -81,7 +81,7 @@ def _replay(study: Study) -> Iterator[Snapshot]:
             experiments=len(graph.results),
             tested=graph.tested,
             predicted=graph.predicted,
-            chances=(graph.signed / CERTAIN + 1) / 2,
+            chances=as_chance(graph.signed),
             expected_f1=graph.outlook.f1 if graph.calibrated else None,
             spent=spent,
         )

@@ -12,6 +12,7 @@ from igda.errors import IgdaError
 from igda.graphs.files.places import fault, quoted
 from igda.graphs.files.spreadsheet_text import unguarded
 from igda.graphs.files.tables import Row, read_table
+from igda.graphs.inputs import as_path
 from igda.graphs.variables import tidy_name
 
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
@@ -63,7 +64,7 @@ def read_cells(table: TableLike) -> Cells:
 
 
 def _from_file(given: str | os.PathLike[str]) -> Cells:
-    path = Path(given).expanduser()
+    path = as_path(given)
     header, rows = read_table(path)
     rows = [row for row in rows if row.cells != header.cells]  # Joined files repeat their header.
     end = _end_of_measurements(rows)

@@ -121,11 +121,12 @@ class Study:
         """
         answers = inputs.answers_from(results, self._state.graph.index, note)
         from_sheet = not isinstance(results, Mapping)
-        for stale in telling.taken_back(self._state, answers) if from_sheet and not replace else ():
-            answers.remove(stale)
-            self._observer.notice(
-                f"Left out {stale.edge}, which was withdrawn. --replace counts it."
-            )
+        if from_sheet and not replace:
+            for stale in telling.taken_back(self._state, answers):
+                answers.remove(stale)
+                self._observer.notice(
+                    f"Left out {stale.edge}, which was withdrawn. --replace counts it."
+                )
         told, withdrawn = self.results_told, len(self._state.graph.withdrawn)
         state = self.journal.commit(
             lambda now: telling.tell(
@@ -133,8 +134,9 @@ class Study:
             )
         )
         new = state.results_told - told
-        for old in state.graph.withdrawn[withdrawn:] if from_sheet and len(answers) > 1 else ():
-            self._observer.notice(f"Replaced {old.edge}, which was {word_for(old.present)}.")
+        if from_sheet and len(answers) > 1:
+            for old in state.graph.withdrawn[withdrawn:]:
+                self._observer.notice(f"Replaced {old.edge}, which was {word_for(old.present)}.")
         self.advance()
         return new
 

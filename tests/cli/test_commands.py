@@ -199,6 +199,7 @@ def test_a_terminal_is_asked_before_a_large_paid_step(serve, answer, calls):
         (["run", "asia", "--model", "m", "--method", "igda", "--target", "0.9"], "Only the method"),
         (["run", "asia", "--model", "m", "--target", "90"], "between 0 and 1"),
         (["tell", "lab.igda", "~$round1.xlsx"], "no such file"),
+        (["set", "lab.igda", "--data", "~$rows.xlsx"], "no such file"),
         (["trace", "lab.igda", "--id", "9" * 20], "too large"),
         (["status", "s" * 300], "no study"),
         (["start", "farm.csv", "."], "Cannot use"),

@@ -5,12 +5,11 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, get_origin
 
 from igda.cli.flags import flags_from, given
 from igda.cli.progress import TerminalObserver
-from igda.cli.terminal import say, show, show_json, table
+from igda.cli.terminal import say, show_either, table
 from igda.errors import IgdaError, validating
 from igda.evals.bench.options import SET_BY_THE_SWEEP, Options
 from igda.settings import Settings
@@ -84,13 +83,15 @@ def _sweep(args: Namespace) -> None:
     with _folder(args) as folder:
         if args.dry_run:
             ahead = sweep.workload(options, folder)
-            _print(args, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
+            show_either(args.json, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
             return
         with _working(args) as (executor, observer):
             done = sweep.run(options, folder, executor, observer)
         report.write_all(done, folder)
     text = "\n".join([table(*summary.overall(done.runs)), "", *summary.judges(done.runs)])
-    _print(args, {"report": folder.report, "standings": summary.standings(done.runs)}, text)
+    show_either(
+        args.json, {"report": folder.report, "standings": summary.standings(done.runs)}, text
+    )
     say(f"Wrote {folder.report}, with results.csv and the figures beside it.")
     if args.langsmith:
         from igda.evals.bench import langsmith_log
@@ -112,7 +113,7 @@ def _savings(args: Namespace) -> None:
         table(*forecasts),
         "\n".join(f"Judge for {row.prior}: {row.judge}" for row in rows),
     )
-    _print(args, rows, "\n\n".join(parts))
+    show_either(args.json, rows, "\n\n".join(parts))
 
 
 def _data(args: Namespace) -> None:
@@ -127,7 +128,7 @@ def _data(args: Namespace) -> None:
         *(table(*each) for each in data_savings.tables(rows)),
         f"Judge: {'; '.join(judges)}",
     )
-    _print(args, rows, "\n\n".join(parts))
+    show_either(args.json, rows, "\n\n".join(parts))
 
 
 def _interventions(args: Namespace) -> None:
@@ -137,7 +138,7 @@ def _interventions(args: Namespace) -> None:
     with _working(args) as (executor, observer):
         rows = data_errors.measure(options, args.interventions, executor, observer)
     title = "The percentages answered present / absent / inconclusive, by what a pair truly is:"
-    _print(args, rows, f"{title}\n\n{table(*data_errors.table(rows))}")
+    show_either(args.json, rows, f"{title}\n\n{table(*data_errors.table(rows))}")
 
 
 def _fixed_options(args: Namespace, measure: str) -> Options:
@@ -158,10 +159,11 @@ def _options(args: Namespace, **defaults: float) -> Options:
 @contextmanager
 def _folder(args: Namespace) -> Iterator["Folder"]:
     from igda.evals.bench.folder import Folder
+    from igda.graphs.inputs import as_path
 
     with ExitStack() as stack:
         root = args.out or stack.enter_context(tempfile.TemporaryDirectory())
-        yield Folder(Path(root).expanduser().absolute())
+        yield Folder(as_path(root).absolute())
 
 
 @contextmanager
@@ -175,10 +177,3 @@ def _working(args: Namespace) -> Iterator[tuple["Executor", TerminalObserver]]:
             yield executor, observer
     finally:
         observer.clear()
-
-
-def _print(args: Namespace, value: object, text: str) -> None:
-    if args.json:
-        show_json(value)
-    else:
-        show(text)

@@ -4,14 +4,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from igda.cli import render
 from igda.cli.bench import run as bench  # noqa: F401
 from igda.cli.flags import given
 from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
-from igda.cli.terminal import say, show, show_json
+from igda.cli.terminal import say, show, show_either, show_json
 from igda.errors import IgdaError
 from igda.evals import bundled
 from igda.graphs.files.graph_formats import holds_edges, read_graph
@@ -47,7 +46,7 @@ def run(args: Namespace) -> None:
             say("Your answers are not saved. To keep them, add --study FILE.")
         study.run(tool, None if rounds is None else max(rounds - study.round + 1, 0), args.target)
     session = render.session(study, tool if isinstance(tool, KnownGraph) else None)
-    _report(args, session, render.session_text(session))
+    show_either(args.json, session, render.session_text(session))
 
 
 def start(args: Namespace) -> None:
@@ -68,7 +67,7 @@ def ask(args: Namespace) -> None:
         say(f"Wrote {wrote} to {args.sheet}. Fill in the result column.")
     if args.json or not args.sheet:
         rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
-        _report(args, rows, render.experiments(study.round, experiments))
+        show_either(args.json, rows, render.experiments(study.round, experiments))
 
 
 def tell(args: Namespace) -> None:
@@ -87,7 +86,7 @@ def tell(args: Namespace) -> None:
 def withdraw(args: Namespace) -> None:
     study = Study.open(args.study)
     study.withdraw(args.source, args.target)
-    _report(args, study.status() if args.json else None, "Withdrew the result.")
+    show_either(args.json, study.status() if args.json else None, "Withdrew the result.")
 
 
 def close(args: Namespace) -> None:
@@ -108,17 +107,17 @@ def amend(args: Namespace) -> None:
     if args.dry_run:
         _report_estimate(args, study)
         return
-    _report(args, study.settings, render.settings(study.settings))
+    show_either(args.json, study.settings, render.settings(study.settings))
 
 
 def status(args: Namespace) -> None:
     report = Study.open(args.study).status()
-    _report(args, report, render.status(report))
+    show_either(args.json, report, render.status(report))
 
 
 def why(args: Namespace) -> None:
     report = Study.open(args.study).why(args.source, args.target)
-    _report(args, report, render.why(report))
+    show_either(args.json, report, render.why(report))
 
 
 def trace(args: Namespace) -> None:
@@ -142,7 +141,7 @@ def export(args: Namespace) -> None:
     removed = study.export(args.file, args.format, dag=args.dag)
     cycles = [] if args.dag else study.cycles()
     report = {"file": args.file, "removed": removed, "cycles": cycles}
-    _report(args, report, render.export(args.file, removed, cycles))
+    show_either(args.json, report, render.export(args.file, removed, cycles))
 
 
 def serve(args: Namespace) -> None:
@@ -156,7 +155,7 @@ def graphs(args: Namespace) -> None:
     if args.name:
         graph = bundled.graph(args.name)
         credit = {"domain": graph.domain, **graph.provenance}
-        _report(args, credit, "\n".join(f"{key}: {text}" for key, text in credit.items()))
+        show_either(args.json, credit, "\n".join(f"{key}: {text}" for key, text in credit.items()))
         return
     rows = [
         {
@@ -169,7 +168,7 @@ def graphs(args: Namespace) -> None:
         for name in bundled.names()
         for graph in [bundled.graph(name)]
     ]
-    _report(args, rows, render.graphs(rows))
+    show_either(args.json, rows, render.graphs(rows))
 
 
 def _create(args: Namespace, variables: str, observer: TerminalObserver) -> Study:
@@ -206,16 +205,9 @@ def _changing(args: Namespace) -> Iterator[Study]:
         )
 
 
-def _report(args: Namespace, value: Any, text: str) -> None:
-    if args.json:
-        show_json(value)
-    else:
-        show(text)
-
-
 def _report_estimate(args: Namespace, study: Study) -> None:
-    _report(
-        args,
+    show_either(
+        args.json,
         study.estimate,
         f"{study.estimate or 'The next step calls no model.'} Nothing was saved.",
     )

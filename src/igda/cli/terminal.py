@@ -22,6 +22,13 @@ def show_json(value: object) -> None:
     print(json.dumps(to_jsonable_python(value), indent=2))
 
 
+def show_either(as_json: bool, value: object, text: str) -> None:
+    if as_json:
+        show_json(value)
+    else:
+        show(text)
+
+
 def say(text: str) -> None:
     print(printable(text), file=sys.stderr)
 

@@ -43,6 +43,11 @@ class StudyState(BaseModel):
     def update_judge(self) -> str:
         return self.settings.update_model or self.first_judge
 
+    @property
+    def has_first_guess(self) -> bool:
+        """Knowledge that settles every pair leaves nothing to guess."""
+        return bool(self.guessed_by) or not self.graph.unasked.any()
+
     def results_of(self, round_: int) -> list[Result]:
         recent = takewhile(lambda result: result.round >= round_, reversed(self.graph.results))
         return [result for result in recent if result.round == round_][::-1]

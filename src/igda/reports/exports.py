@@ -32,7 +32,7 @@ def check(state: StudyState, path: Path) -> None:
         raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
     if path.suffix.lower() in _ALSO_INPUTS and _holds_other_than_a_graph(path):
         raise IgdaError(f"{path} holds something other than a graph, so it was not overwritten.")
-    if not state.guessed_by and state.graph.unasked.any():
+    if not state.has_first_guess:
         raise IgdaError(
             "The first guess is not finished, so there is no graph yet. Run `igda ask`."
         )

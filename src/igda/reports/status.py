@@ -59,7 +59,7 @@ def of(state: StudyState, usage: Usage) -> Status:
     graph = state.graph
     size = len(graph.names)
     present, absent, _ = graph.tally
-    forecasts = graph.calibrated and bool(state.guessed_by or not graph.unasked.any())
+    forecasts = graph.calibrated and state.has_first_guess
     return Status(
         method=state.settings.method,
         judge=judges.description(state),
