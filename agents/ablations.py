@@ -12,13 +12,13 @@ from igda.agents.calls.caller import Caller
 from igda.agents.calls.prompt import Prompt
 from igda.agents.judges.pairwise import PairwiseJudge
 from igda.agents.judges.protocol import Review
+from igda.agents.record.events import Proposal
+from igda.agents.record.state import StudyState
 from igda.agents.replies import last_json, match_name, read_signed
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.judgements import Confidences, Revision, revised
 from igda.graphs.variables import Edge
-from igda.record.events import Proposal
-from igda.record.state import StudyState
 
 _VOTE = 50
 """What a bare yes or no counts for: short of certain, so that a later result can change it."""

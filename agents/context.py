@@ -9,12 +9,12 @@ from igda.agents.judges.embedded import EmbeddedJudge
 from igda.agents.judges.protocol import Judge
 from igda.agents.judges.recorded import RecordedJudge
 from igda.agents.methods import method_named
-from igda.observer import Observer
-from igda.record.calls import CallLog
-from igda.record.database import Database
-from igda.record.journal import Decision, Journal
-from igda.record.state import StudyState
-from igda.settings import EMBEDDED, RECORDED
+from igda.agents.observer import Observer
+from igda.agents.record.calls import CallLog
+from igda.agents.record.database import Database
+from igda.agents.record.journal import Decision, Journal
+from igda.agents.record.state import StudyState
+from igda.agents.settings import EMBEDDED, RECORDED
 from igda.tools import Person, ToolLike
 
 

@@ -8,11 +8,11 @@ from igda.agents.calls.caller import Caller
 from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
 from igda.agents.judges.protocol import Judge
-from igda.errors import IgdaError, suggestion
+from igda.agents.record.events import Updated
+from igda.agents.record.state import StudyState
+from igda.agents.settings import Settings
+from igda.graphs.errors import IgdaError, suggestion
 from igda.graphs.judgements import Revision
-from igda.record.events import Updated
-from igda.record.state import StudyState
-from igda.settings import Settings
 
 
 def average(state: StudyState, revisions: list[Revision]) -> Updated:

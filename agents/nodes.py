@@ -7,13 +7,13 @@ from langgraph.runtime import Runtime
 from igda.agents.context import Context
 from igda.agents.methods import Method, method_named
 from igda.agents.opening import check_limits, opening_events
+from igda.agents.record import changes, events, telling
+from igda.agents.record.state import StudyState
 from igda.agents.state import MachineState
-from igda.errors import IgdaError
-from igda.graphs.inputs import variables_from
+from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import Confidences
 from igda.graphs.outcomes import as_answers
-from igda.record import changes, events, telling
-from igda.record.state import StudyState
+from igda.inputs import variables_from
 from igda.tools import as_tool
 
 Update = dict[str, Any]

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from igda import inputs
 from igda.agents.methods import method_named
-from igda.errors import IgdaError
-from igda.graphs import inputs
+from igda.agents.record import changes
+from igda.agents.record.events import Event
+from igda.agents.settings import EMBEDDED, Settings
 from igda.graphs.described import DescribedGraph
-from igda.record import changes
-from igda.record.events import Event
-from igda.settings import EMBEDDED, Settings
+from igda.graphs.errors import IgdaError
 
 
 def opening_events(

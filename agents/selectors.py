@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from igda.agents.calls.caller import Caller
+from igda.agents.record.events import Proposal
+from igda.agents.record.state import StudyState
 from igda.graphs import belief
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.judgements import CERTAIN
-from igda.record.events import Proposal
-from igda.record.state import StudyState
 
 Selector = Callable[[StudyState, Caller], list[Proposal]]
 Cell = tuple[int, int]

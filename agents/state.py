@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from langgraph.channels import EphemeralValue
 from pydantic import BaseModel, Field
 
+from igda.agents.record.state import StudyState
 from igda.graphs.judgements import Revision
-from igda.record.state import StudyState
 
 Json = dict[str, Any]
 

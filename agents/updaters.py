@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from igda.agents.judges.protocol import Review
+from igda.agents.record.state import StudyState
+from igda.agents.settings import EMBEDDED
 from igda.graphs.confidence import Result
 from igda.graphs.judgements import CERTAIN
-from igda.record.state import StudyState
-from igda.settings import EMBEDDED
 
 Updater = Callable[[StudyState], list[Review]]
 

@@ -16,9 +16,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from igda.errors import IgdaError
-from igda.evals import bundled
+from igda import bundled
 from igda.evals.mock_endpoint import MockEndpoint, Request, Response
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge
 from igda.study import Study
 

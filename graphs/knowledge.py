@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
 
-from igda.errors import IgdaError
 from igda.graphs.arrays import Floats, Mask, positions
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge, known_edge, known_name, tidy_name
 
 Name = Annotated[str, AfterValidator(tidy_name)]

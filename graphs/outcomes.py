@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge
 
 Outcome = bool | None

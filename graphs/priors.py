@@ -7,9 +7,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field
 
-from igda.errors import IgdaError, validating
+from igda.formats.text import read_text
 from igda.graphs.arrays import Floats, positions
-from igda.graphs.files.text import read_text
+from igda.graphs.errors import IgdaError, validating
 from igda.graphs.variables import known_edge
 
 Signed = Annotated[float, Field(ge=-100, le=100, strict=True, allow_inf_nan=False)]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from igda.errors import IgdaError, suggestion, validating
+from igda.graphs.errors import IgdaError, suggestion, validating
 
 MAX_VARIABLES = 1_000
 MAX_NAME_LENGTH = 200

@@ -12,8 +12,8 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from igda import KnownGraph, Study
+from igda.agents.record.calls import Call, Reply
 from igda.evals.speed.rounds import graph_of, noisy_prior
-from igda.record.calls import Call, Reply
 
 ROUNDS = 10
 IGDA = [sys.executable, "-m", "igda"]

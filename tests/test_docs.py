@@ -8,8 +8,8 @@ import shutil
 import networkx as nx
 import pytest
 
-from igda.graphs.files.graph_formats import read_graph
-from igda.settings import Settings
+from igda.agents.settings import Settings
+from igda.formats.graph_formats import read_graph
 
 from support import ROOT
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import Outcome, as_outcome
 from igda.graphs.variables import Edge
 from igda.tools.known_graph import KnownGraph

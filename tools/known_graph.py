@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from random import Random
 
-from igda.errors import IgdaError, suggestion
+from igda.graphs.errors import IgdaError, suggestion
 from igda.graphs.metrics import Score, score
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, tidy_name

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, StrictBool
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import Outcome, as_outcome, leaves_open
 from igda.graphs.variables import Edge, Experiment
 

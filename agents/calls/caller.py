@@ -13,10 +13,10 @@ from igda.agents.calls.prompt import Prompt
 from igda.agents.calls.readability import Readability
 from igda.agents.calls.requests import CapReachedError, Requests
 from igda.agents.calls.step import Step
+from igda.agents.observer import DeclinedError, Estimate
 from igda.agents.prompts import count_tokens
-from igda.errors import IgdaError
-from igda.observer import DeclinedError, Estimate
-from igda.record.calls import Call, Progress
+from igda.agents.record.calls import Call, Progress
+from igda.graphs.errors import IgdaError
 
 Subject = TypeVar("Subject")
 

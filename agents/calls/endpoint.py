@@ -20,8 +20,8 @@ from pydantic import SecretStr
 
 from igda.agents.calls.faults import FaultError, Kind, diagnose
 from igda.agents.calls.prompt import Options
-from igda.errors import IgdaError
-from igda.record.calls import Reply
+from igda.agents.record.calls import Reply
+from igda.graphs.errors import IgdaError
 
 OPENAI = "https://api.openai.com/v1"
 _NO_KEY = "none"

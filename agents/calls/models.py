@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from igda.errors import IgdaError
-from igda.settings import EMBEDDED, RECORDED, Settings, usual_address
+from igda.agents.settings import EMBEDDED, RECORDED, Settings, usual_address
+from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
-from igda.record.calls import subject
+from igda.agents.record.calls import subject
 
 Options = dict[str, Any]
 """The optional fields of a request, by their names in the OpenAI API."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from igda.record.calls import Call
+from igda.agents.record.calls import Call
 
 _ENOUGH_REPLIES = 24
 _ENOUGH_PROMPTS = 4

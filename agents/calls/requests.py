@@ -14,8 +14,8 @@ from igda.agents.calls.prompt import ATTEMPTS, Need, Options, Prompt
 from igda.agents.calls.step import Step
 from igda.agents.calls.tracing import StepTrace
 from igda.agents.prompts import REMINDER, count_tokens
-from igda.errors import IgdaError
-from igda.record.calls import Call, Status
+from igda.agents.record.calls import Call, Status
+from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:  # its imports take a second, which a study with no chat model need not pay
     from igda.agents.calls.endpoint import Endpoint

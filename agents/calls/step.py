@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from igda.observer import Observer
-from igda.record.calls import CallLog
-from igda.settings import Settings
+from igda.agents.observer import Observer
+from igda.agents.record.calls import CallLog
+from igda.agents.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from igda.agents.judges.protocol import Review
-from igda.errors import IgdaError
 from igda.graphs.arrays import Floats, Mask, off_diagonal
 from igda.graphs.confidence import ConfidenceGraph
+from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import CERTAIN, Revision
 
 if TYPE_CHECKING:

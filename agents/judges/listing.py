@@ -14,11 +14,11 @@ from igda.agents.calls.prompt import Prompt
 from igda.agents.calls.requests import TooLongError
 from igda.agents.judges.protocol import Review
 from igda.agents.replies import read_listing
+from igda.agents.settings import Settings
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.judgements import Revision, as_chance, as_signed
 from igda.graphs.variables import Edge, Variable
-from igda.settings import Settings
 
 SAMPLES = 3
 _UNLISTED = 0.01

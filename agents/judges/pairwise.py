@@ -10,11 +10,11 @@ from igda.agents.calls.caller import Caller, Subject
 from igda.agents.calls.prompt import Prompt
 from igda.agents.judges.protocol import Review
 from igda.agents.replies import read_signed
+from igda.agents.settings import Settings
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.confidence import ConfidenceGraph, Result
 from igda.graphs.judgements import Revision
 from igda.graphs.variables import Variable
-from igda.settings import Settings
 
 SAMPLES = 16
 """K in Algorithm 1."""

@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from igda.errors import IgdaError
-from igda.evals import bundled
+from igda import bundled
+from igda.agents.observer import Observer
 from igda.evals.bench import data_sources as sources
 from igda.evals.bench import problems
 from igda.evals.bench.data_sources import Source, as_table
@@ -26,9 +26,9 @@ from igda.evals.sampling.network import Mechanism
 from igda.graphs.arrays import Floats
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import WORDS, word_for
 from igda.graphs.variables import Edge
-from igda.observer import Observer
 from igda.tools.interventions import Interventions
 
 CONTROL_ROWS, PERTURBED_ROWS = 1_000, 200

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from igda.errors import IgdaError, missing_extra
 from igda.graphs.arrays import Floats, Mask, off_diagonal
+from igda.graphs.errors import IgdaError, missing_extra
 from igda.graphs.priors import Prior
 
 CHI_SQUARE, FISHER_Z = "chisq", "fisherz"

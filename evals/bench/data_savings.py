@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from igda.errors import IgdaError, missing_extra
-from igda.evals import bundled
+from igda import bundled
+from igda.agents.observer import Observer
 from igda.evals.bench import curves, data_pc, problems, running
 from igda.evals.bench import data_sources as sources
 from igda.evals.bench.data_sources import Source
@@ -25,7 +25,7 @@ from igda.evals.bench.trials import Trial
 from igda.evals.git import GitSettings
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
-from igda.observer import Observer
+from igda.graphs.errors import IgdaError, missing_extra
 
 OURS = "calibrated"
 RIVALS = {"pc": "causallearn", "git": "jax"}

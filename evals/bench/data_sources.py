@@ -11,11 +11,11 @@ from pydantic import BaseModel
 
 from igda.evals.bench import problems
 from igda.evals.sampling import Network, from_bif, random_mechanisms, random_tables
+from igda.formats.text import read_bytes
 from igda.graphs.data.cells import TableLike, read_cells
 from igda.graphs.data.columns import read_columns
 from igda.graphs.described import DescribedGraph
-from igda.graphs.files.text import read_bytes
-from igda.graphs.inputs import as_path
+from igda.inputs import as_path
 
 ROWS = 1_000
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from igda.agents.observer import Observer
 from igda.evals.bench import data_pc
 from igda.evals.bench.data_sources import Source
 from igda.evals.bench.folder import Folder
@@ -10,7 +11,6 @@ from igda.evals.bench.measures import Snapshot
 from igda.evals.bench.trials import Trial
 from igda.graphs.judgements import as_chance
 from igda.graphs.priors import Prior
-from igda.observer import Observer
 from igda.reports import history
 from igda.study import Study
 from igda.tools import KnownGraph

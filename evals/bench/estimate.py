@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from igda.agents import prompts
 from igda.agents.calls.models import is_local
+from igda.agents.observer import Estimate
 from igda.evals.bench.runs import grouped
 from igda.evals.bench.trials import StudyTrial, Trial
-from igda.observer import Estimate
 
 _QUESTION_TOKENS = 150
 _TOKENS_A_LISTED_PAIR = 12

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from igda.errors import IgdaError
-from igda.graphs.files.saving import save
+from igda.formats.saving import save
+from igda.graphs.errors import IgdaError
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.measures import Snapshot
 from igda.evals.bench.trials import Trial
 from igda.evals.git import GitSettings, run_git
 from igda.evals.sampling import from_bif, random_tables
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 
 
 class Tables(BaseModel):

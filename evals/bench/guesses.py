@@ -6,16 +6,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
-from igda.evals import bundled
+from igda import bundled
+from igda.agents.observer import Estimate, Observer
+from igda.agents.settings import EMBEDDED, Settings
 from igda.evals.bench import measures, studies
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.runs import GOOD_F1, Spent
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 from igda.graphs.priors import Prior, read_prior
-from igda.observer import Estimate, Observer
 from igda.reports import judges
-from igda.settings import EMBEDDED, Settings
 from igda.study import Study
 
 _SHAPE_A_GUESS = {"samples", "temperature", "max_tokens", "context_tokens"}

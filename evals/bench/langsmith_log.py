@@ -7,9 +7,9 @@ from uuid import UUID
 from langsmith import Client, uuid7
 from langsmith.utils import LangSmithError
 
-from igda.errors import IgdaError
 from igda.evals.bench import curves
 from igda.evals.bench.runs import Run, by_contender, by_graph
+from igda.graphs.errors import IgdaError
 
 
 def log(runs: Sequence[Run], dataset: str) -> list[str]:

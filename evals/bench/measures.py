@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from igda.agents.record.calls import Call
 from igda.evals.bench.runs import Point, Reliability, Spent
 from igda.graphs.arrays import Floats, Mask, off_diagonal, positions
 from igda.graphs.belief import Interval
 from igda.graphs.described import DescribedGraph
 from igda.graphs.metrics import Score, score
 from igda.graphs.variables import Edge
-from igda.record.calls import Call
 
 BINS = 10
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from igda.errors import IgdaError
-from igda.settings import Settings
+from igda.agents.settings import Settings
+from igda.graphs.errors import IgdaError
 
 SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
 """The settings of a study that differ from run to run."""

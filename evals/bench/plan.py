@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from igda.agents import updaters
 from igda.agents.methods import METHODS
-from igda.errors import IgdaError, missing_extra, suggestion, validating
+from igda.agents.settings import EMBEDDED
 from igda.evals.bench import problems
 from igda.evals.bench.git_trial import GitTrial, Tables
 from igda.evals.bench.guesses import FirstGuess, Guesses, Judge
@@ -17,7 +17,7 @@ from igda.evals.bench.trials import StudyTrial, Trial
 from igda.evals.git import GitSettings
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
-from igda.settings import EMBEDDED
+from igda.graphs.errors import IgdaError, missing_extra, suggestion, validating
 
 LISTING = "calibrated-listing"
 """`calibrated` from a first guess of its own kind, as a user gets it, and not the shared one."""

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from random import Random
 
-from igda.errors import IgdaError
-from igda.evals import bundled
+from igda import bundled
+from igda.formats.graph_formats import read_graph
 from igda.graphs.described import DescribedGraph
-from igda.graphs.files.graph_formats import read_graph
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge, Variable
 
 PAPER_GRAPHS = (

@@ -9,11 +9,11 @@ import jinja2
 from igda.evals.bench import figures, summary
 from igda.evals.bench.folder import Folder, write
 from igda.evals.bench.sweep import Sweep
+from igda.formats import picture
+from igda.formats.spreadsheet_text import inert
+from igda.formats.tables import as_text
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
-from igda.graphs.files import picture
-from igda.graphs.files.spreadsheet_text import inert
-from igda.graphs.files.tables import as_text
 
 
 def write_all(sweep: Sweep, folder: Folder) -> None:

@@ -7,11 +7,11 @@ from contextlib import suppress
 from pydantic import ValidationError
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from igda.errors import IgdaError
+from igda.agents.observer import Observer
 from igda.evals.bench.folder import Folder, write
 from igda.evals.bench.runs import Run
 from igda.evals.bench.trials import Trial
-from igda.observer import Observer
+from igda.graphs.errors import IgdaError
 
 
 def saved(trial: Trial, folder: Folder) -> Run | None:

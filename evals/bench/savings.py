@@ -10,8 +10,9 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
-from igda.evals import bundled
+from igda import bundled
+from igda.agents.observer import Observer
+from igda.agents.settings import EMBEDDED
 from igda.evals.bench import curves, problems, running
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.guesses import Guesses, Judge
@@ -20,8 +21,7 @@ from igda.evals.bench.plan import Planner
 from igda.evals.bench.runs import GUESS_BY, Contender, Point, Run, by_graph, grouped
 from igda.evals.bench.summary import Table
 from igda.evals.bench.trials import Trial
-from igda.observer import Observer
-from igda.settings import EMBEDDED
+from igda.graphs.errors import IgdaError
 
 DEFAULTS = {"seeds": 3, "round_share": 0.02}
 

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from igda.errors import IgdaError
+from igda.agents.settings import Settings
 from igda.evals.bench.folder import make_room
-from igda.settings import Settings
+from igda.graphs.errors import IgdaError
 from igda.study import Study
 
 LIMITS = {"concurrency", "timeout", "max_calls", "input_price", "output_price"}

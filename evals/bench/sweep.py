@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
+from igda.agents.observer import DeclinedError, Estimate, Observer
 from igda.evals.bench import estimate, problems, running
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.guesses import FirstGuess, Guesses
@@ -13,7 +13,7 @@ from igda.evals.bench.options import Options
 from igda.evals.bench.plan import Planner
 from igda.evals.bench.runs import Run
 from igda.graphs.described import DescribedGraph
-from igda.observer import DeclinedError, Estimate, Observer
+from igda.graphs.errors import IgdaError
 
 
 class Workload(BaseModel):

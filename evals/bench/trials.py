@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from igda.agents.settings import EMBEDDED, Settings
 from igda.evals.bench import measures, studies
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.measures import Snapshot
@@ -15,7 +16,6 @@ from igda.graphs.described import DescribedGraph
 from igda.graphs.judgements import as_chance
 from igda.graphs.priors import Prior
 from igda.reports import history
-from igda.settings import EMBEDDED, Settings
 from igda.study import Study
 from igda.tools import KnownGraph
 

@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
-from igda.errors import IgdaError, missing_extra
+from igda.graphs.errors import IgdaError, missing_extra
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from igda.errors import IgdaError, validating
 from igda.evals.git import GitSettings, run_enco, run_git
 from igda.evals.sampling import CategoricalNetwork, from_bif, random_tables
 from igda.graphs.arrays import Mask
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError, validating
 
 # The data sizes, λ and length of ENCO's own runs on small published networks.
 AMPLE = GitSettings(
@@ -82,7 +82,9 @@ def main(argv: list[str] | None = None) -> None:
         choices=checks,
         help="recover: ENCO on ample data; compare: gradient targets against random ones",
     )
-    parser.add_argument("graph", type=Path, help="a graph as JSON, like those in evals/benchmarks")
+    parser.add_argument(
+        "graph", type=Path, help="a graph as JSON, like those in src/igda/bundled/graphs"
+    )
     parser.add_argument("--bif", type=Path, help="the graph's tables (default: random ones)")
     parser.add_argument("--seeds", type=int, default=5, help="how many runs (default: 5)")
     parser.add_argument(

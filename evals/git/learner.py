@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import jax
 import numpy as np
 
-from igda.errors import IgdaError
 from igda.evals.git.conditionals import fit_conditionals, initial_conditionals, network_optimiser
 from igda.evals.git.settings import GitSettings
 from igda.evals.git.structure import fit_graph, initial_graph_fit
 from igda.evals.git.targeting import gradient_score
 from igda.graphs.arrays import Floats, Ints, Mask
+from igda.graphs.errors import IgdaError
 
 
 class Enco:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from igda.errors import IgdaError, missing_extra
 from igda.evals.git.settings import GitSettings
 from igda.graphs.arrays import Floats, Ints, Mask
+from igda.graphs.errors import IgdaError, missing_extra
 
 if TYPE_CHECKING:
     from igda.evals.git.learner import Enco

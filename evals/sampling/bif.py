@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from igda.errors import IgdaError, missing_extra
 from igda.evals.sampling.categorical import CategoricalNetwork, Table
 from igda.evals.sampling.network import Structure
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError, missing_extra
 from igda.graphs.variables import Edge
 
 

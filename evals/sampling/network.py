@@ -8,9 +8,9 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from igda.errors import IgdaError
 from igda.graphs.arrays import positions
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import known_edge
 
 Value = TypeVar("Value", np.int_, np.float64)

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
+from igda import bundled
 from igda.agents.prompts import count_tokens
-from igda.evals import bundled
 from igda.evals.mock_endpoint import MockEndpoint, Request, Response
 from igda.evals.sampling import random_tables
 

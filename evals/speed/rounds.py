@@ -11,7 +11,7 @@ from statistics import median
 
 import numpy as np
 
-from igda.evals import bundled
+from igda import bundled
 from igda.graphs.described import DescribedGraph
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable

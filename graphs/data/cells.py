@@ -8,12 +8,12 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from igda.errors import IgdaError
-from igda.graphs.files.places import fault, quoted
-from igda.graphs.files.spreadsheet_text import unguarded
-from igda.graphs.files.tables import Row, read_table
-from igda.graphs.inputs import as_path
+from igda.formats.places import fault, quoted
+from igda.formats.spreadsheet_text import unguarded
+from igda.formats.tables import Row, read_table
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import tidy_name
+from igda.inputs import as_path
 
 SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
 

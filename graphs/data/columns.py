@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from igda.errors import suggestion
+from igda.formats.places import quoted
 from igda.graphs.arrays import Floats
 from igda.graphs.data.cells import Cells, TextColumn
 from igda.graphs.data.matching import match
 from igda.graphs.data.measurements import Reading
 from igda.graphs.data.numerals import MARKS, is_bound, numbers_in
-from igda.graphs.files.places import quoted
+from igda.graphs.errors import suggestion
 from igda.graphs.variables import Variable
 
 FEWEST_VALUES = 5

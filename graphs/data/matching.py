@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from igda.formats.places import quoted
 from igda.graphs.data.cells import Cells
-from igda.graphs.files.places import quoted
 from igda.graphs.variables import Variable, tidy_name
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from igda.errors import suggestion
+from igda.formats.places import quoted
+from igda.formats.spreadsheet_text import unguarded
 from igda.graphs.arrays import Mask
 from igda.graphs.data.cells import Cells, TableLike, read_cells
 from igda.graphs.data.columns import Table, read_columns
 from igda.graphs.data.matching import loose
-from igda.graphs.files.places import quoted
-from igda.graphs.files.spreadsheet_text import unguarded
+from igda.graphs.errors import suggestion
 from igda.graphs.variables import Variable, tidy_name
 
 HEADINGS = ("perturbed", "perturbation", "intervention", "intervened")

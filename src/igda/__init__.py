@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:
+    from igda.agents.observer import Observer
     from igda.graphs.variables import Edge, Variable
-    from igda.observer import Observer
     from igda.study import Study
     from igda.tools import Interventions, KnownGraph, Person
 
@@ -27,7 +27,7 @@ _HOMES = {
     "Edge": "igda.graphs.variables",
     "Interventions": "igda.tools",
     "KnownGraph": "igda.tools",
-    "Observer": "igda.observer",
+    "Observer": "igda.agents.observer",
     "Person": "igda.tools",
     "Study": "igda.study",
     "Variable": "igda.graphs.variables",

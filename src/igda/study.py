@@ -5,25 +5,25 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from igda import inputs
 from igda.agents.calls.models import Models
-from igda.errors import IgdaError, validating
-from igda.graphs import inputs
+from igda.agents.observer import DeclinedError, Estimate, Observer, Rehearsal
+from igda.agents.record import changes, telling
+from igda.agents.record.calls import Call, CallFilter
+from igda.agents.record.database import Database
+from igda.agents.record.events import Scored
+from igda.agents.record.journal import Decision, Journal
+from igda.agents.record.state import StudyState
+from igda.agents.record.turns import Turns
+from igda.agents.settings import Settings
 from igda.graphs.confidence import Result
-from igda.graphs.inputs import PathLike, Plain
+from igda.graphs.errors import IgdaError, validating
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import word_for
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Experiment, Variable, VariablesLike, known_edge, known_name
-from igda.observer import DeclinedError, Estimate, Observer, Rehearsal
-from igda.record import changes, telling
-from igda.record.calls import Call, CallFilter
-from igda.record.database import Database
-from igda.record.events import Scored
-from igda.record.journal import Decision, Journal
-from igda.record.state import StudyState
-from igda.record.turns import Turns
+from igda.inputs import PathLike, Plain
 from igda.reports import exports, history, judges, status, why
-from igda.settings import Settings
 from igda.tools import KnownGraph, Person, ToolLike, as_tool
 
 if TYPE_CHECKING:

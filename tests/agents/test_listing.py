@@ -4,8 +4,7 @@ import itertools
 
 import pytest
 
-from igda import Study
-from igda.evals import bundled
+from igda import Study, bundled
 from igda.evals.mock_endpoint import completion
 
 from support import FARM, FARM_PRIOR, Scripted, arbitrary, listing, offered_in, refusal, subject_in

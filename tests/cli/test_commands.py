@@ -9,10 +9,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from igda import Study
+from igda import Study, bundled
 from igda.cli import main
-from igda.evals import bundled
-from igda.graphs.files.graph_formats import FORMATS
+from igda.formats.graph_formats import FORMATS
 
 from support import FARM_EDGES, ROOT, arbitrary, command, verdict
 

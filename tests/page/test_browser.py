@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from igda import Study
+from igda.agents.record.calls import Call, CallFilter, Reply
 from igda.page import report
-from igda.record.calls import Call, CallFilter, Reply
 from igda.tools import KnownGraph
 
 from support import FARM, FARM_EDGES, FARM_PRIOR, Scripted, arbitrary, in_new_process, refusal

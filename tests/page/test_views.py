@@ -5,11 +5,11 @@ import re
 import pytest
 
 from igda import IgdaError, Study
+from igda.agents.record.calls import Call, Reply
 from igda.page import notebook
 from igda.page.frames import kept_rounds
 from igda.page.histories import histories
 from igda.page.views import Views
-from igda.record.calls import Call, Reply
 
 from support import FARM, FARM_PRIOR, Scripted, on_the_farm
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from igda import IgdaError, Study
-from igda.record.database import FORMAT
+from igda.agents.record.database import FORMAT
 
 from support import FARM, FARM_PRIOR, Scripted, on_the_farm
 

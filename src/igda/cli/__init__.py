@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from igda.cli.parser import build_parser
 from igda.cli.terminal import say
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

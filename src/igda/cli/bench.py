@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, get_origin
 
+from igda.agents.settings import Settings
 from igda.cli.flags import flags_from, given
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show_either, table
-from igda.errors import IgdaError, validating
 from igda.evals.bench.options import SET_BY_THE_SWEEP, Options
-from igda.settings import Settings
+from igda.graphs.errors import IgdaError, validating
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -159,7 +159,7 @@ def _options(args: Namespace, **defaults: float) -> Options:
 @contextmanager
 def _folder(args: Namespace) -> Iterator["Folder"]:
     from igda.evals.bench.folder import Folder
-    from igda.graphs.inputs import as_path
+    from igda.inputs import as_path
 
     with ExitStack() as stack:
         root = args.out or stack.enter_context(tempfile.TemporaryDirectory())

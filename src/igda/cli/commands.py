@@ -5,19 +5,19 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from igda import bundled
+from igda.agents.record.calls import CallFilter
+from igda.agents.settings import Settings
 from igda.cli import render
 from igda.cli.bench import run as bench  # noqa: F401
 from igda.cli.flags import given
 from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_either, show_json
-from igda.errors import IgdaError
-from igda.evals import bundled
-from igda.graphs.files.graph_formats import holds_edges, read_graph
-from igda.graphs.inputs import as_path, variables_from
+from igda.formats.graph_formats import holds_edges, read_graph
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Variable, as_variables
-from igda.record.calls import CallFilter
-from igda.settings import Settings
+from igda.inputs import as_path, variables_from
 from igda.study import Study
 from igda.tools import Interventions, KnownGraph, Person, ToolLike
 

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser
 from collections.abc import Collection
 
+from igda.agents.record.calls import CallFilter
+from igda.agents.settings import FIXED, Settings
 from igda.cli import bench
 from igda.cli.flags import flags_from
-from igda.record.calls import CallFilter
-from igda.settings import FIXED, Settings
 
 DEFAULT_ROUNDS = 10
 

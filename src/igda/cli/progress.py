@@ -4,8 +4,8 @@ import sys
 import time
 from typing import TYPE_CHECKING, Never
 
+from igda.agents.observer import Estimate, Observer
 from igda.cli.terminal import say
-from igda.observer import Estimate, Observer
 
 if TYPE_CHECKING:
     from tqdm import tqdm

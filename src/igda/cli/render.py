@@ -4,13 +4,13 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from igda.agents.record.calls import Call
+from igda.agents.settings import Settings
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
 from igda.graphs.variables import Edge, Experiment, Variable
-from igda.record.calls import Call
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
-from igda.settings import Settings
 from igda.study import Study
 from igda.tools import KnownGraph
 

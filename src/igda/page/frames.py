@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from igda.agents.record.state import StudyState
 from igda.graphs.outcomes import word_for
-from igda.record.state import StudyState
 
 _FEWEST_ROUNDS_KEPT = 24
 _CELLS_KEPT = 1_000_000

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from igda.agents.record.journal import Journal
+from igda.agents.record.state import StudyState
 from igda.graphs.variables import Edge
-from igda.record.journal import Journal
-from igda.record.state import StudyState
 from igda.reports import why
 
 MOST_EDGES = 2_000

@@ -4,11 +4,11 @@ import base64
 from collections.abc import Iterable
 from html import escape
 
+from igda.agents.record.journal import Journal
+from igda.agents.record.state import StudyState
 from igda.graphs.described import DescribedGraph
 from igda.page.placement import strongest_edges
 from igda.page.views import title
-from igda.record.journal import Journal
-from igda.record.state import StudyState
 from igda.reports import exports, status
 
 MOST_EDGES = 80
@@ -44,7 +44,7 @@ def _summary(report: status.Status) -> str:
 
 
 def _picture(state: StudyState) -> str:
-    from igda.graphs.files.picture import render_svg
+    from igda.formats.picture import render_svg
 
     whole, attributes = exports.predicted_graph(state)
     edges = strongest_edges(state.graph, MOST_EDGES)

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from igda.agents.record.state import StudyState
+from igda.formats.layout import layered
 from igda.graphs.confidence import ConfidenceGraph
 from igda.graphs.cycles import cycles
-from igda.graphs.files.layout import layered
 from igda.graphs.variables import Edge
-from igda.record.state import StudyState
 
 _MOST_EDGES_ROUTED = 1_000
 _EDGES_A_VARIABLE = 4

@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 
-from igda.graphs.files.saving import save
+from igda.agents.record.calls import Call, CallFilter, Status
+from igda.agents.record.journal import Journal
+from igda.formats.saving import save
 from igda.page import document
 from igda.page.frames import frame, kept_rounds
 from igda.page.histories import histories
 from igda.page.traces import in_full
 from igda.page.views import Views, title
-from igda.record.calls import Call, CallFilter, Status
-from igda.record.journal import Journal
 from igda.reports import history
 
 MOST_CALLS = 5_000

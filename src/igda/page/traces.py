@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
-from igda.errors import IgdaError
-from igda.record.calls import Call, CallFilter
-from igda.record.journal import Journal
+from igda.agents.record.calls import Call, CallFilter
+from igda.agents.record.journal import Journal
+from igda.graphs.errors import IgdaError
 
 PAGE = 100
 _GIST_LENGTH = 160

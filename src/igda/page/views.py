@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from igda.errors import IgdaError
+from igda.agents.record.calls import Usage
+from igda.agents.record.journal import Journal
+from igda.agents.record.state import StudyState
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import word_for
 from igda.graphs.variables import known_edge
 from igda.page.frames import frame, kept_rounds
 from igda.page.placement import placement
 from igda.page.traces import Traces
-from igda.record.calls import Usage
-from igda.record.journal import Journal
-from igda.record.state import StudyState
 from igda.reports import history, judges, status, why
 
 _NO_USAGE = Usage(calls=0, failures=0, input_tokens=0, output_tokens=0)

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from igda.errors import IgdaError
+from igda.agents.record import telling
+from igda.agents.record.database import is_sqlite
+from igda.agents.record.state import StudyState
+from igda.formats import graph_formats, sheets
 from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
-from igda.graphs.files import graph_formats, sheets
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import Answer
 from igda.graphs.variables import Edge
-from igda.record import telling
-from igda.record.database import is_sqlite
-from igda.record.state import StudyState
 
 _ALSO_INPUTS = (".csv", ".tsv", ".xlsx", ".txt", ".json", ".yaml", ".yml")
 _WEIGHT_OF_PROOF = {"confirmed": 1_000, "required": 1_000_000}

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from igda.agents.record import events
+from igda.agents.record.journal import Journal
+from igda.agents.record.state import StudyState
 from igda.graphs.metrics import Score
 from igda.graphs.variables import Edge
-from igda.record import events
-from igda.record.journal import Journal
-from igda.record.state import StudyState
 
 
 class Round(NamedTuple):

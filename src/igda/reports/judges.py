@@ -1,7 +1,7 @@
 """Says which judge is behind a study's confidences."""
 
-from igda.record.state import StudyState
-from igda.settings import EMBEDDED, RECORDED
+from igda.agents.record.state import StudyState
+from igda.agents.settings import EMBEDDED, RECORDED
 
 
 def description(state: StudyState) -> str:

@@ -3,10 +3,10 @@
 import numpy as np
 from pydantic import BaseModel
 
+from igda.agents.record.calls import Usage
+from igda.agents.record.state import StudyState
 from igda.graphs import belief
 from igda.graphs.confidence import ConfidenceGraph
-from igda.record.calls import Usage
-from igda.record.state import StudyState
 from igda.reports import judges
 
 

@@ -8,13 +8,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from igda.agents.record import events
+from igda.agents.record.calls import Call, CallFilter
+from igda.agents.record.journal import Journal
+from igda.agents.record.state import StudyState
 from igda.graphs.confidence import Result
 from igda.graphs.outcomes import word_for
 from igda.graphs.variables import Edge
-from igda.record import events
-from igda.record.calls import Call, CallFilter
-from igda.record.journal import Journal
-from igda.record.state import StudyState
 
 
 class Reasoning(BaseModel):

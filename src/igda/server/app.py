@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 from igda.page.views import Views
 from igda.server import changing, reading
 from igda.server.guard import Guard

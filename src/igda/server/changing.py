@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from igda.errors import IgdaError, validating
-from igda.graphs.files.text import MAX_BYTES
+from igda.agents.observer import Estimate
+from igda.formats.text import MAX_BYTES
+from igda.graphs.errors import IgdaError, validating
 from igda.graphs.outcomes import Answer, as_outcome
 from igda.graphs.variables import Edge
-from igda.observer import Estimate
 from igda.server import transfers
 from igda.server.worker import Worker
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import uvicorn
 
-from igda.errors import IgdaError
+from igda.graphs.errors import IgdaError
 from igda.server.app import application
 
 LOOPBACK = "127.0.0.1"

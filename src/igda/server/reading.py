@@ -9,10 +9,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from igda.errors import validating
+from igda.agents.record.calls import CallFilter
+from igda.graphs.errors import validating
 from igda.page import document
 from igda.page.views import Views, title
-from igda.record.calls import CallFilter
 from igda.server import transfers
 from igda.server.worker import Worker
 

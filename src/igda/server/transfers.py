@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from igda.errors import IgdaError
-from igda.graphs.files.graph_formats import FORMATS
-from igda.graphs.files.sheets import read_results
+from igda.formats.graph_formats import FORMATS
+from igda.formats.sheets import read_results
+from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import Answer
 from igda.graphs.variables import Variable
 from igda.page import report

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from igda.errors import IgdaError
-from igda.observer import DeclinedError, Estimate, Observer
+from igda.agents.observer import DeclinedError, Estimate, Observer
+from igda.graphs.errors import IgdaError
 from igda.study import Study
 
 Change = Callable[[Study], object]

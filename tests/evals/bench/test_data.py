@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from igda.evals import bundled
+from igda import bundled
 from igda.evals.bench import data_pc
 from igda.evals.bench.data_sources import ROWS, TABLES, Source, as_table
 from igda.evals.sampling import random_mechanisms, random_tables
-from igda.graphs.files.tables import as_text
+from igda.formats.tables import as_text
 
 SMALL = ["--graphs", "covid", "--seeds", 1, "--workers", 1, "--json"]
 

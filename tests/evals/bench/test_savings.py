@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from igda import KnownGraph, Study
-from igda.evals import bundled
+from igda import KnownGraph, Study, bundled
 from igda.evals.bench import savings
 from igda.evals.bench.options import Options
 

@@ -5,8 +5,7 @@ from collections import Counter
 
 import pytest
 
-from igda import IgdaError, KnownGraph, Observer, Study
-from igda.evals import bundled
+from igda import IgdaError, KnownGraph, Observer, Study, bundled
 from igda.evals.bench import problems, sweep
 from igda.evals.bench.options import Options
 

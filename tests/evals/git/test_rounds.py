@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from igda.errors import IgdaError
 from igda.evals.git import GitSettings, run_enco, run_git
 from igda.evals.git.__main__ import main
+from igda.graphs.errors import IgdaError
 
 pytest.importorskip("jax")
 pytest.importorskip("optax")
 
-CANCER = Path(__file__).parents[3] / "evals/benchmarks/cancer.json"
+CANCER = Path(__file__).parents[3] / "src/igda/bundled/graphs/cancer.json"
 CATEGORIES = [2, 2, 4, 2, 2]
 # 3 → 2 ← 4 and 2 → 1, with 0 alone.
 TRUTH = np.zeros((5, 5), dtype=bool)

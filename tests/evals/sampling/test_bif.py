@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from igda.errors import IgdaError
 from igda.evals.sampling import from_bif
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 
 REPOSITORY = Path(__file__).parents[3]
 
@@ -95,7 +95,7 @@ def test_a_published_network_with_awkward_state_names():
     if not path.exists():
         pytest.skip("needs child.bif")
     graph = DescribedGraph.model_validate_json(
-        (REPOSITORY / "evals/benchmarks/asphyxia.json").read_bytes()
+        (REPOSITORY / "src/igda/bundled/graphs/asphyxia.json").read_bytes()
     )
     network = from_bif(path, graph)
     rows = network.sample(5_000, np.random.default_rng(0))

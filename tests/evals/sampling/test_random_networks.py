@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency, ks_2samp
 
-from igda.errors import IgdaError
 from igda.evals.sampling import random_mechanisms, random_tables
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 
 either_kind = pytest.mark.parametrize("build", [random_tables, random_mechanisms])
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from igda.evals import bundled
+from igda import bundled
 from igda.evals.bench.measures import score_masks, true_mask
 from igda.evals.sampling import random_mechanisms
 from igda.graphs.belief import best_prediction, fit, outlook, probabilities, probability

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from igda.evals import bundled
+from igda import bundled
 from igda.graphs.data.measurements import CLEAR, STATISTICS, Measurements
 from igda.graphs.data.measuring import measure
 from igda.graphs.data.orders import Family, edge_shares

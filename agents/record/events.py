@@ -1,0 +1,122 @@
+"""Everything that can happen in a study. These models are the file format."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from igda.agents.settings import Settings
+from igda.graphs.belief import Fit
+from igda.graphs.data.measurements import Measurements
+from igda.graphs.judgements import Confidences, Revision
+from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.metrics import Score
+from igda.graphs.outcomes import Outcome
+from igda.graphs.variables import Variable
+
+
+class Proposal(NamedTuple):
+    source: str
+    target: str
+    confidence: float | None
+    reason: str
+
+
+class Started(BaseModel):
+    kind: Literal["started"] = "started"
+    settings: Settings
+    calibrated: bool
+    prior: str | None
+    """Where the recorded first guess came from, if there is one."""
+    fingerprint: str
+    """A digest of the inputs, which tells the same study from a different one."""
+
+
+class Configured(BaseModel):
+    kind: Literal["configured"] = "configured"
+    settings: Settings
+
+
+class Described(BaseModel):
+    kind: Literal["described"] = "described"
+    variables: list[Variable]
+
+
+class Constrained(BaseModel):
+    kind: Literal["constrained"] = "constrained"
+    knowledge: Knowledge
+
+
+class Costed(BaseModel):
+    kind: Literal["costed"] = "costed"
+    costs: Costs
+
+
+class Measured(BaseModel):
+    kind: Literal["measured"] = "measured"
+    measurements: Measurements
+
+
+class Guessed(BaseModel):
+    kind: Literal["guessed"] = "guessed"
+    judge: str
+    guesses: Confidences
+
+
+class Proposed(BaseModel):
+    kind: Literal["proposed"] = "proposed"
+    proposals: list[Proposal]
+
+
+class Told(BaseModel):
+    kind: Literal["told"] = "told"
+    results: list[tuple[str, str, Outcome, str, int | None]]
+    """Source, target, outcome, note and the round that asked. Results are numbered from 1."""
+
+
+class Noted(BaseModel):
+    kind: Literal["noted"] = "noted"
+    id: int
+    note: str
+    """The new note of a result that was told before."""
+
+
+class Withdrawn(BaseModel):
+    kind: Literal["withdrawn"] = "withdrawn"
+    ids: list[int]
+
+
+class Closed(BaseModel):
+    kind: Literal["closed"] = "closed"
+
+
+class Updated(BaseModel):
+    kind: Literal["updated"] = "updated"
+    revisions: list[Revision]
+    fit: Fit | None = None
+
+
+class Scored(BaseModel):
+    """How a known graph marked the prediction. It is for reports, and no part of the state."""
+
+    kind: Literal["scored"] = "scored"
+    round: int
+    score: Score
+
+
+Event = (
+    Started
+    | Configured
+    | Described
+    | Constrained
+    | Costed
+    | Measured
+    | Guessed
+    | Proposed
+    | Told
+    | Noted
+    | Withdrawn
+    | Closed
+    | Updated
+    | Scored
+)
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -1,0 +1,189 @@
+"""The statement language that DOT and dagitty share.
+
+pydot reads neither dagitty's arrows nor its bare attributes, so one parser serves both.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from igda.formats.places import at, fault, quoted
+from igda.graphs.errors import IgdaError
+from igda.graphs.variables import check_count
+
+_MAX_DEPTH = 50
+_MAX_ARROWS = 1_000_000
+_TOKENS = r"""
+    (?P<skip> \s+ | //[^\n]* | \#[^\n]* | /\*.*?\*/ )
+    | "(?P<quoted> (?:{escape}|[^"])*+ )"
+    | (?P<arrow> <-> | <-@ | @-> | @-@ | @-- | --@ | -> | <- | -- )
+    | <(?P<html> (?:[^<>]|<[^<>]*+>)*+ )>
+    | (?P<word> -?[\w.]++ (?!-\w) )
+    | (?P<sign> [][{{}}=;,:+] )
+"""
+
+Values = dict[str, str]
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    line: int
+
+
+class Node(NamedTuple):
+    line: int
+    values: Values
+
+
+class Arrow(NamedTuple):
+    left: str
+    sign: str
+    right: str
+    line: int
+    values: Values
+
+
+class Statements:
+    """The nodes, arrows and settings of one graph. Names keep every escape but that of a quote."""
+
+    def __init__(self, path: Path, text: str, *, dagitty: bool) -> None:
+        self.nodes: dict[str, Node] = {}
+        self.arrows: list[Arrow] = []
+        self.settings: Values = {}
+        self._path = path
+        self._dagitty = dagitty
+        self._tokens = self._scan(text)
+        self._next = next(self._tokens)
+        while self._next.kind in ("word", "quoted"):  # the kind of graph, and its name
+            self._take()
+        self._block({}, 0)
+        self._accept(";")
+        if self._next.kind != "end":
+            raise self._unexpected("the end of the file")
+
+    def _scan(self, text: str) -> Iterator[Token]:
+        # In dagitty a backslash escapes nothing but a quote, not even another backslash.
+        escape = r'\\"' if self._dagitty else r"\\."
+        pattern = re.compile(_TOKENS.format(escape=escape), re.VERBOSE | re.DOTALL)
+        position, line = 0, 1
+        while position < len(text):
+            match = pattern.match(text, position)
+            if not match or not match.lastgroup:
+                rest = quoted(text[position:].partition("\n")[0])
+                raise fault(self._path, line, f"{rest} cannot be read. Put names in quotes.")
+            if match.lastgroup != "skip":
+                content = match[match.lastgroup].replace("\\\n", "").replace('\\"', '"')
+                yield Token(match.lastgroup, content, line)
+            position, line = match.end(), line + match[0].count("\n")
+        while True:
+            yield Token("end", "the end of the file", line)
+
+    def _block(self, edge_defaults: Values, depth: int) -> list[str]:
+        """Read `{ ... }` and give the names in it."""
+        if depth > _MAX_DEPTH:
+            raise fault(self._path, self._next.line, "The braces are nested too deeply.")
+        self._expect("{")
+        defaults, names = dict(edge_defaults), []
+        while not self._accept("}"):
+            if not (self._accept(";") or self._accept(",")):
+                names += self._statement(defaults, depth)
+        return list(dict.fromkeys(names))
+
+    def _statement(self, edge_defaults: Values, depth: int) -> list[str]:
+        if keyword := self._keyword("graph", "node", "edge"):
+            if not self._at("["):
+                raise self._unexpected(f"'[' after the keyword {keyword}")
+            values = self._values()
+            if keyword == "edge":
+                edge_defaults.update(values)
+            elif keyword == "graph" and not depth:
+                self.settings.update(values)
+            return []
+        first = self._next
+        groups = [self._group(edge_defaults, depth)]
+        signs = []
+        while self._next.kind == "arrow":
+            signs.append(self._take())
+            groups.append(self._group(edge_defaults, depth))
+        values = self._values()
+        if not signs and first.kind != "sign":
+            for name in groups[0]:
+                self.nodes[name].values.update(values)
+        values = edge_defaults | values
+        for lefts, sign, rights in zip(groups, signs, groups[1:], strict=False):
+            if len(self.arrows) + len(lefts) * len(rights) > _MAX_ARROWS:
+                raise IgdaError(f"There are too many edges: the limit is {_MAX_ARROWS:,}.")
+            self.arrows += [
+                Arrow(left, sign.text, right, sign.line, values)
+                for left in lefts
+                for right in rights
+            ]
+        return [name for group in groups for name in group]
+
+    def _group(self, edge_defaults: Values, depth: int) -> list[str]:
+        """One side of an arrow: a name, names with commas between, or a block."""
+        if self._keyword("subgraph") and not self._at("{"):
+            self._name()
+        if self._at("{"):
+            return self._block(edge_defaults, depth + 1)
+        names: list[str] = []
+        while not names or (not self._dagitty and self._accept(",")):
+            line, name = self._next.line, self._name()
+            if self._accept("="):
+                value = self._name()
+                self.settings.update({} if depth else {name: value})
+                break
+            while not self._dagitty and self._accept(":"):  # a port
+                self._name()
+            self.nodes.setdefault(name, Node(line, {}))
+            with at(self._path, line):
+                check_count(len(self.nodes))
+            names.append(name)
+        return names
+
+    def _values(self) -> Values:
+        values = {}
+        while self._accept("["):
+            while not self._accept("]"):
+                key, is_markup, value = self._name(), False, ""
+                if self._accept("="):
+                    is_markup, value = self._next.kind == "html", self._name()
+                if not is_markup:
+                    values[key] = value
+                _ = self._accept(",") or self._accept(";")
+        return values
+
+    def _name(self) -> str:
+        if self._next.kind not in ("word", "quoted", "html"):
+            raise self._unexpected("a name")
+        name = self._take().text
+        while self._accept("+"):
+            if self._next.kind != "quoted":
+                raise self._unexpected("quoted text after '+'")
+            name += self._take().text
+        return name
+
+    def _keyword(self, *words: str) -> str | None:
+        if not self._dagitty and self._next.kind == "word" and self._next.text.lower() in words:
+            return self._take().text.lower()
+        return None
+
+    def _take(self) -> Token:
+        token, self._next = self._next, next(self._tokens)
+        return token
+
+    def _at(self, sign: str) -> bool:
+        return self._next[:2] == ("sign", sign)
+
+    def _accept(self, sign: str) -> bool:
+        return self._at(sign) and bool(self._take())
+
+    def _expect(self, sign: str) -> None:
+        if not self._accept(sign):
+            raise self._unexpected(repr(sign))
+
+    def _unexpected(self, wanted: str) -> IgdaError:
+        found = self._next.text if self._next.kind == "end" else quoted(self._next.text)
+        return fault(self._path, self._next.line, f"Expected {wanted}, but found {found}.")

@@ -1,0 +1,156 @@
+"""A graph as a PNG or SVG picture. All lengths are in points."""
+
+import io
+import logging
+import textwrap
+import warnings
+from itertools import pairwise
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
+from matplotlib.path import Path
+from matplotlib.textpath import text_to_path
+
+from igda.formats.layout import Layout, Point, layered
+from igda.formats.marked import Attributes
+from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
+from igda.graphs.variables import Edge
+
+MAX_EDGES = 2_000
+
+_log = logging.getLogger(__name__)
+
+_FONT_SIZE, _LINE_HEIGHT, _LETTERS_A_LINE, _MOST_LINES = 10, 12, 18, 5
+_PADDING, _LAYER_GAP, _ROW_GAP, _MARGIN, _HEAD = 6, 60, 14, 20, 6
+_DPI, _MOST_PIXELS, _LONGEST_SIDE = 150, 40_000_000, 30_000
+_INK, _FILL = "#1f2d3d", "#eef3f8"
+_PREDICTED: dict[str, Any] = {"color": "#6b7f94", "linestyle": (0, (4, 2.5)), "linewidth": 1.0}
+_SETTLED: dict[str, Any] = {"color": _INK, "linestyle": "solid", "linewidth": 1.2}
+# Names are not formulas; they stay text in SVG; and one graph always gives the same file.
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "igda",
+}
+
+
+def render_png(graph: DescribedGraph, attributes: Attributes) -> bytes:
+    return _render(graph, attributes, "png")
+
+
+def render_svg(graph: DescribedGraph, attributes: Attributes) -> bytes:
+    return _render(graph, attributes, "svg")
+
+
+def _render(graph: DescribedGraph, attributes: Attributes, format: str) -> bytes:
+    if len(graph.edges) > MAX_EDGES:
+        raise IgdaError(
+            f"{len(graph.edges):,} edges are too many to draw: the limit is {MAX_EDGES:,}. "
+            "Export graphml, and open it in a graph viewer."
+        )
+    content = io.BytesIO()
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure = _figure(graph, attributes)
+        width, height = figure.get_size_inches()
+        dpi = min(_DPI, (_MOST_PIXELS / width / height) ** 0.5, _LONGEST_SIDE / max(width, height))
+        figure.savefig(content, format=format, dpi=dpi, metadata={"Date": None})
+    if format == "png" and any("missing from" in str(warning.message) for warning in caught):
+        _log.warning("The font lacks some letters of the names. An SVG will show them.")
+    return content.getvalue()
+
+
+def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
+    labels = {
+        v.name: textwrap.wrap(v.name, _LETTERS_A_LINE, max_lines=_MOST_LINES, placeholder="…")
+        for v in graph.variables
+    }
+    lines = [line for label in labels.values() for line in label]
+    box = (
+        max(map(_text_width, lines), default=0) + 2 * _PADDING,
+        max(map(len, labels.values()), default=1) * _LINE_HEIGHT + 2 * _PADDING,
+    )
+    layout = _scaled(layered(list(labels), graph.edges), box)
+    predicted = {edge for edge in graph.edges if attributes[edge].get("status") == "predicted"}
+    figure, axes = _canvas(layout, box, with_legend=bool(predicted))
+    for edge, route in _with_ports(layout, box[1]).items():
+        _draw_edge(axes, route, box[0], _PREDICTED if edge in predicted else _SETTLED)
+    for name, (x, y) in layout.positions.items():
+        corner = (x - box[0] / 2, y - box[1] / 2)
+        outline = "round,pad=0,rounding_size=5"
+        axes.add_artist(FancyBboxPatch(corner, *box, outline, fc=_FILL, ec=_INK, lw=0.8))
+        axes.text(x, y, "\n".join(labels[name]), size=_FONT_SIZE, ha="center", va="center")
+    if predicted:
+        samples = [Line2D([], [], **_SETTLED), Line2D([], [], **_PREDICTED)]
+        meanings = ["confirmed or required", "predicted"]
+        figure.legend(samples, meanings, loc="lower left", ncols=2, frameon=False, fontsize=9)
+    return figure
+
+
+def _text_width(line: str) -> float:
+    font = FontProperties(size=_FONT_SIZE)
+    return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
+
+
+def _scaled(layout: Layout, box: Point) -> Layout:
+    # Steep edges run together, so a tall graph gets wider gaps.
+    climbs = [abs(a[1] - b[1]) for route in layout.routes.values() for a, b in pairwise(route)]
+    row = box[1] + _ROW_GAP
+    column = box[0] + max(_LAYER_GAP, max(climbs, default=0) * row / 2.5)
+    return Layout(
+        {name: (x * column, y * row) for name, (x, y) in layout.positions.items()},
+        {edge: [(x * column, y * row) for x, y in route] for edge, route in layout.routes.items()},
+    )
+
+
+def _canvas(layout: Layout, box: Point, *, with_legend: bool) -> tuple[Figure, Axes]:
+    points = [*layout.positions.values(), *(p for route in layout.routes.values() for p in route)]
+    left, top = -box[0] / 2 - _MARGIN, -box[1] / 2 - _MARGIN
+    width = max((x for x, _ in points), default=0) - 2 * left
+    height = max((y for _, y in points), default=0) - 2 * top
+    if with_legend:
+        width, height = max(width, 260), height + _MARGIN
+    figure = Figure(figsize=(width / 72, height / 72))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top))
+    axes.set_axis_off()
+    return figure, axes
+
+
+def _with_ports(layout: Layout, box_height: float) -> dict[Edge, list[Point]]:
+    """Spread the edges along each side of a box, so that their arrowheads stay apart."""
+    routes = {edge: list(route) for edge, route in layout.routes.items()}
+    sides: dict[tuple[str, bool], list[tuple[float, list[str], Edge, int]]] = {}
+    for edge, route in routes.items():
+        for name, end, next_to in ((edge.source, 0, 1), (edge.target, -1, -2)):
+            side = sides.setdefault((name, route[next_to][0] > route[end][0]), [])
+            side.append((route[next_to][1], sorted(edge), edge, end))
+    for side in sides.values():
+        step = min(_HEAD + 1, (box_height - _PADDING) / len(side))
+        for order, (*_, edge, end) in enumerate(sorted(side)):
+            x, y = routes[edge][end]
+            routes[edge][end] = (x, y + (order - (len(side) - 1) / 2) * step)
+    return routes
+
+
+def _draw_edge(axes: Axes, route: list[Point], box_width: float, style: dict[str, Any]) -> None:
+    """Level within each layer, so that it crosses no box, and curved between layers."""
+    forward = 1 if route[-1][0] > route[0][0] else -1
+    half = forward * box_width / 2
+    tip_x, tip_y = route[-1][0] - half, route[-1][1]
+    base = tip_x - forward * _HEAD
+    points: list[Point] = []
+    codes = []
+    for (x, y), (next_x, next_y) in pairwise(route):
+        start, end = x + half, base if next_x == route[-1][0] else next_x - half
+        middle = (start + end) / 2
+        codes += [Path.LINETO if points else Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4]
+        points += [(start, y), (middle, y), (middle, next_y), (end, next_y)]
+    axes.add_artist(PathPatch(Path(points, codes), fill=False, **style))
+    head = [(tip_x, tip_y), (base, tip_y - _HEAD / 2.4), (base, tip_y + _HEAD / 2.4)]
+    axes.add_artist(Polygon(head, color=style["color"], linewidth=0))
