@@ -1,70 +1,48 @@
-"""Each method is one row: how a chat model is asked, what is selected, updated and concluded."""
+"""Each method is one row that names its parts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from igda.agents import ablations, selectors, updaters
-from igda.agents.calls.caller import Caller
+from igda.agents.judges.base import Judge
 from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
-from igda.agents.judges.protocol import Judge
-from igda.agents.record.events import Updated
-from igda.agents.record.state import StudyState
-from igda.agents.settings import Settings
-from igda.graphs.errors import IgdaError, suggestion
-from igda.graphs.judgements import Revision
-
-
-def average(state: StudyState, revisions: list[Revision]) -> Updated:
-    """Step 5 of Algorithm 1. The graph takes the mean, so a correction can take it again."""
-    return Updated(revisions=revisions)
-
-
-def recalibrate(state: StudyState, revisions: list[Revision]) -> Updated:
-    return Updated(revisions=revisions, fit=state.graph.fit_after(revisions))
+from igda.graphs.belief import Belief, Calibrated, FaceValue
 
 
 @dataclass(frozen=True)
 class Method:
-    chat_judge: Callable[[Caller, Settings], Judge]
+    name: str
+    belief: type[Belief]
     select: selectors.Selector
-    update: updaters.Updater
-    aggregate: Callable[[StudyState, list[Revision]], Updated]
+    update: updaters.Updater = updaters.nothing
+    chat_judge: Callable[[str], Judge] = PairwiseJudge
+    """How it asks a chat model."""
     needs_chat_model: bool = False
 
-    @property
-    def calibrated(self) -> bool:
-        return self.aggregate is recalibrate
 
-
-METHODS = {
-    "calibrated": Method(
-        ListingJudge, selectors.greatest_gain, updaters.surprised_targets, recalibrate
+_ROWS = (
+    Method(
+        "calibrated", Calibrated, selectors.greatest_gain, updaters.surprised_targets, ListingJudge
     ),
-    "igda": Method(PairwiseJudge, selectors.least_confident, updaters.neighbours, average),
-    "static": Method(PairwiseJudge, selectors.least_confident, updaters.nothing, average),
-    "random": Method(PairwiseJudge, selectors.at_random, updaters.nothing, average),
-    "model-selects": Method(
-        ablations.VotingJudge,
+    Method("igda", FaceValue, selectors.least_confident, updaters.neighbours),
+    Method("static", FaceValue, selectors.least_confident),
+    Method("random", FaceValue, selectors.at_random),
+    Method(
+        "model-selects",
+        FaceValue,
         ablations.chosen_by_model,
         updaters.neighbours,
-        average,
+        ablations.VotingJudge,
         needs_chat_model=True,
     ),
-    "global-update": Method(
-        ablations.GlobalJudge,
+    Method(
+        "global-update",
+        FaceValue,
         selectors.least_confident,
         ablations.whole_graph,
-        average,
+        ablations.GlobalJudge,
         needs_chat_model=True,
     ),
-}
-
-
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise IgdaError(
-            f"There is no method called {name!r}.{suggestion(name, METHODS)} "
-            f"The methods are {', '.join(METHODS)}."
-        )
-    return METHODS[name]
+)
+METHODS = {method.name: method for method in _ROWS}

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
-from igda.graphs.confidence import Result
+from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge, Variable
 
 Side = Literal["causes", "effects"]

@@ -1,25 +1,26 @@
-"""Which experiments to propose. A strategy scores the pairs, and `best` makes the batch."""
+"""Which experiments to propose. A selector scores the pairs, and `best` makes the batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from igda.agents.calls.caller import Caller
-from igda.agents.record.events import Proposal
-from igda.agents.record.state import StudyState
-from igda.graphs import belief
+from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Ints, Mask
-from igda.graphs.judgements import CERTAIN
+from igda.graphs.belief import Belief
+from igda.graphs.evidence import Evidence
+from igda.graphs.judgements import CERTAIN, as_number
+from igda.graphs.outcomes import EdgeTest
+from igda.graphs.variables import Edge
 
-Selector = Callable[[StudyState, Caller], list[Proposal]]
+Selector = Callable[[Belief, Step], Sequence[EdgeTest]]
 Cell = tuple[int, int]
 
 _MOST_REPEATS = 9
 
 
-def least_confident(state: StudyState, caller: Caller) -> list[Proposal]:
+def least_confident(belief: Belief, step: Step) -> list[EdgeTest]:
     """Step 2 of Algorithm 1. A pair with no confidence goes first."""
-    signed = state.graph.signed
+    signed = belief.confidences
 
     def reason(cell: Cell) -> str:
         if np.isnan(signed[cell]):
@@ -27,67 +28,61 @@ def least_confident(state: StudyState, caller: Caller) -> list[Proposal]:
         return f"Among the pairs that the judge is least sure of ({signed[cell]:+.0f})."
 
     doubt = CERTAIN + 1 - np.nan_to_num(np.abs(signed), nan=-1)
-    return best(state, doubt, available(state), reason)
+    return best(step, doubt, untried(belief.evidence), reason)
 
 
-def at_random(state: StudyState, caller: Caller) -> list[Proposal]:
-    return best(state, _lots(state), available(state), lambda cell: "Drawn at random.")
+def at_random(belief: Belief, step: Step) -> list[EdgeTest]:
+    return best(step, _tie_breaks(step), untried(belief.evidence), lambda _: "Drawn at random.")
 
 
-def greatest_gain(state: StudyState, caller: Caller) -> list[Proposal]:
-    graph = state.graph
-    gains = belief.gains(graph.coefficients, graph.evidence)
+def greatest_gain(belief: Belief, step: Step) -> list[EdgeTest]:
+    evidence = belief.evidence
 
     def reason(cell: Cell) -> str:
-        chance = f"{graph.chances[cell]:.0%} likely"
-        if graph.tested[cell]:
+        chance = f"{belief.probabilities[cell]:.0%} likely"
+        if evidence.tested[cell]:
             return f"Worth repeating: still {chance} after its results."
-        if graph.predicted[cell]:
+        if belief.predicted[cell]:
             return f"In the graph and {chance}: a no would remove a false edge."
         return f"Not in the graph but {chance}: a yes would add a missed edge."
 
-    repeatable = graph.tested & graph.unsettled & ~graph.inconclusive & (gains > 0)
-    repeatable &= graph.tally.sum(axis=0) < _MOST_REPEATS
-    return best(state, gains, available(state) | repeatable, reason)
+    repeatable = evidence.tested & evidence.unsettled & ~evidence.inconclusive & (belief.gains > 0)
+    repeatable &= evidence.tally.sum(axis=0) < _MOST_REPEATS
+    return best(step, belief.gains, untried(evidence) | repeatable, reason)
 
 
-def available(state: StudyState) -> Mask:
-    return state.graph.unknown & ~state.graph.inconclusive
+def untried(evidence: Evidence) -> Mask:
+    return evidence.unknown & ~evidence.inconclusive
 
 
-def best(
-    state: StudyState, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]
-) -> list[Proposal]:
+def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]) -> list[EdgeTest]:
     """The edges, or the sources with all their edges, that are worth most for their cost."""
-    graph, count = state.graph, state.settings.per_round
-    worth = np.where(allowed, worth, 0)
-    lots = _lots(state)
-    if state.settings.batch == "source":
-        value = worth.sum(axis=1) / state.costs.by_source(graph.names, allowed)
-        sources = _top(value, allowed.sum(axis=1) > 0, lots.diagonal(), count)
+    study, count, names = step.study, step.settings.per_round, step.study.evidence.names
+    worth, tie_breaks = np.where(allowed, worth, 0), _tie_breaks(step)
+    if step.settings.batch == "source":
+        value = worth.sum(axis=1) / study.costs.by_source(names, allowed)
+        sources = _top(value, allowed.sum(axis=1) > 0, tie_breaks.diagonal(), count)
         cells = [(s, t) for s in sources.tolist() for t in np.flatnonzero(allowed[s]).tolist()]
     else:
-        value = worth / state.costs.matrix(graph.names)
-        places = _top(value.ravel(), allowed.ravel(), lots.ravel(), count)
+        value = worth / study.costs.matrix(names)
+        places = _top(value.ravel(), allowed.ravel(), tie_breaks.ravel(), count)
         cells = [divmod(place, len(worth)) for place in places.tolist()]
-    return [propose(state, cell, reason(cell)) for cell in cells]
+    signed = study.belief.confidences
+    return [
+        EdgeTest.of(Edge(names[s], names[t]), as_number(signed[s, t]), reason((s, t)))
+        for s, t in cells
+    ]
 
 
-def propose(state: StudyState, cell: Cell, reason: str) -> Proposal:
-    names, signed = state.graph.names, float(state.graph.signed[cell])
-    confidence = None if np.isnan(signed) else round(signed, 2)
-    return Proposal(names[cell[0]], names[cell[1]], confidence, reason)
-
-
-def _top(value: Floats, allowed: Mask, lots: Floats, count: int) -> Ints:
+def _top(value: Floats, allowed: Mask, tie_breaks: Floats, count: int) -> Ints:
     places = np.flatnonzero(allowed)
     # Single precision, so that rounding errors, which depend on the order of the input, are ties.
-    order = np.lexsort((lots[places], -value[places].astype(np.float32)))
+    order = np.lexsort((tie_breaks[places], -value[places].astype(np.float32)))
     return places[order[:count]]
 
 
-def _lots(state: StudyState) -> Floats:
+def _tie_breaks(step: Step) -> Floats:
     """A random number for each pair, from the seed and the names but not their order."""
-    rank = np.argsort(np.argsort(state.graph.names))
-    lots = np.random.default_rng([state.settings.seed, state.round]).random((len(rank), len(rank)))
-    return lots[np.ix_(rank, rank)]
+    rank = np.argsort(np.argsort(step.study.evidence.names))
+    rng = np.random.default_rng([step.settings.seed, step.round])
+    return rng.random((len(rank), len(rank)))[np.ix_(rank, rank)]

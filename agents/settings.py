@@ -9,9 +9,6 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from igda.graphs.errors import IgdaError, suggestion, validating
 
-EMBEDDED = "embedded"
-RECORDED = "recorded"
-
 FIXED = ("method", "seed", "error_rate")
 """Settings that give the results their meaning, and so last as long as the study."""
 

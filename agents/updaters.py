@@ -4,61 +4,58 @@ from collections.abc import Callable
 
 import numpy as np
 
-from igda.agents.judges.protocol import Review
-from igda.agents.record.state import StudyState
-from igda.agents.settings import EMBEDDED
-from igda.graphs.confidence import Result
+from igda.agents.judges.base import Review
+from igda.agents.step import Step
+from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN
+from igda.graphs.outcomes import Result
 
-Updater = Callable[[StudyState], list[Review]]
+Updater = Callable[[Evidence, Step], list[Review]]
 
 _SURE = 50
 """A result surprises the judge if it gave that outcome one chance in four, or less."""
 
 
-def nothing(state: StudyState) -> list[Review]:
+def nothing(evidence: Evidence, step: Step) -> list[Review]:
     return []
 
 
-def neighbours(state: StudyState) -> list[Review]:
+def neighbours(evidence: Evidence, step: Step) -> list[Review]:
     """Step 4 of Algorithm 1: for each result, the undecided pairs that share a node with it."""
-    graph = state.graph
-    undecided = graph.unknown & ~(np.abs(graph.judged) >= CERTAIN)
+    undecided = evidence.unknown & ~(np.abs(evidence.judged) >= CERTAIN)
     reviews = []
-    for result in findings(state):
-        source, target = graph.cell(result.edge)
+    for result in findings(step):
+        source, target = evidence.cell(result.edge)
         near = np.zeros_like(undecided)
         near[source, :] = near[:, target] = True
-        if state.settings.neighbours == "any":
+        if step.settings.neighbours == "any":
             near[target, :] = near[:, source] = True
         reviews.append(Review([result], *np.nonzero(near & undecided)))
     return [review for review in reviews if len(review.sources)]
 
 
-def surprised_targets(state: StudyState) -> list[Review]:
-    """Where a result surprised a chat judge, it lists that target's causes again."""
-    if state.update_judge == EMBEDDED:
-        return []  # likeness reads nothing from a result that the belief does not
-    graph = state.graph
+def surprised_targets(evidence: Evidence, step: Step) -> list[Review]:
+    """Where a result surprised the judge, it looks at that target's causes again."""
+    if not step.judge.reads_results:
+        return []
     surprised = {
         result.target
-        for result in findings(state)
-        if graph.judged[graph.cell(result.edge)] * (-1 if result.present else 1) >= _SURE
+        for result in findings(step)
+        if evidence.judged[evidence.cell(result.edge)] * (-1 if result.present else 1) >= _SURE
     }
     shown: dict[str, list[Result]] = {target: [] for target in sorted(surprised)}
-    for result in graph.results:
-        if result.target in shown and result.present is not None and result.round < state.round:
+    for result in evidence.results:
+        if result.target in shown and result.present is not None and result.round <= step.round:
             shown[result.target].append(result)
-    unknown = graph.unknown
     reviews = []
     for target, results in shown.items():
-        sources = np.flatnonzero(unknown[:, graph.index[target]])
+        sources = np.flatnonzero(evidence.unknown[:, evidence.index[target]])
         results.sort(key=lambda result: result.edge)
-        reviews.append(Review(results, sources, np.full_like(sources, graph.index[target])))
+        reviews.append(Review(results, sources, np.full_like(sources, evidence.index[target])))
     return [review for review in reviews if len(review.sources)]
 
 
-def findings(state: StudyState) -> list[Result]:
+def findings(step: Step) -> list[Result]:
     """The conclusive results of the round just closed, whatever the order they were told in."""
-    results = state.results_of(state.rounds_done + 1)
+    results = step.study.evidence.results_of(step.round)
     return sorted((r for r in results if r.present is not None), key=lambda result: result.edge)

@@ -7,8 +7,11 @@ from contextlib import contextmanager
 from pydantic import ValidationError
 
 
-class IgdaError(Exception):
-    """Says what happened and what to do next."""
+class IgdaError(RuntimeError):
+    """Says what happened and what to do next.
+
+    A LangGraph server shows its clients the message of a RuntimeError, and hides most others.
+    """
 
 
 @contextmanager

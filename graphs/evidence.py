@@ -1,28 +1,215 @@
-"""Everything that a belief may rest on. The true graph is not part of it."""
+"""All that a belief may rest on, as one immutable value. The true graph is not part of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from itertools import chain
+from typing import Any, Self
 
-from igda.graphs.arrays import Floats, Ints, Mask
-from igda.graphs.variables import Variable
+import numpy as np
+
+from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
+from igda.graphs.data.measurements import Measurements
+from igda.graphs.judgements import Confidences, Revision, revised
+from igda.graphs.knowledge import Knowledge
+from igda.graphs.outcomes import Result
+from igda.graphs.variables import Edge, Variable
+
+_OUTCOMES = (True, False, None)
 
 
-@dataclass(frozen=True)
+def _empty(dtype: type, *layers: int) -> Any:
+    return field(default_factory=lambda: np.zeros((*layers, 0, 0), dtype))
+
+
+@dataclass(frozen=True, eq=False)
 class Evidence:
-    variables: Sequence[Variable]
-    judged: Floats
-    """The judge's signed confidence, -100 to 100; NaN where it gave none, and on the diagonal.
-    A tested pair keeps what the judge said before the test."""
-    present: Ints
-    """How many standing results found the edge."""
-    absent: Ints
-    """How many standing results did not."""
-    required: Mask
-    forbidden: Mask
-    cited: Mask
-    """Pairs whose result the judge has seen and has already worked into its other answers about
-    the same target."""
-    error_rate: float = 0.0
+    """Each `with_…` gives new evidence, which shares with the old whatever did not change."""
+
+    error_rate: float = 0
     """The stated chance that a result is wrong."""
-    measured: Floats | None = None
-    """What a table of measurements says of each pair: k×n×n, NaN where it says nothing."""
+    variables: tuple[Variable, ...] = ()
+    observations: Measurements | None = None
+
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    required: Mask = _empty(bool)
+    forbidden: Mask = _empty(bool)
+
+    asked: Mask = _empty(bool)
+    guessed: Floats = _empty(float)
+    """The judge's first confidences, from -100 to 100; NaN where it gave none."""
+    revisions: tuple[tuple[Revision, ...], ...] = ()
+    """Those of each round that had any."""
+    judged: Floats = _empty(float)
+    """The judge's latest confidences. A tested pair keeps the one from before its test."""
+
+    by_round: tuple[tuple[Result, ...], ...] = ()
+    """The results that stand. Kept by round, so that one more does not copy them all."""
+    withdrawn: tuple[Result, ...] = ()
+    tally: Ints = _empty(np.int16, len(_OUTCOMES))
+    """For each pair, how many results say present, absent and inconclusive."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return positions(self.names)
+
+    def cell(self, edge: Edge) -> tuple[int, int]:
+        return self.index[edge.source], self.index[edge.target]
+
+    def edges(self, mask: Mask) -> list[Edge]:
+        names = self.names
+        return [Edge(names[source], names[target]) for source, target in np.argwhere(mask).tolist()]
+
+    @cached_property
+    def results(self) -> tuple[Result, ...]:
+        """Oldest first."""
+        return tuple(chain.from_iterable(self.by_round))
+
+    def results_of(self, round_: int) -> tuple[Result, ...]:
+        return self.by_round[round_] if round_ < len(self.by_round) else ()
+
+    @cached_property
+    def lead(self) -> Ints:
+        """By how many results present leads absent."""
+        return np.asarray(self.tally[0] - self.tally[1])
+
+    @property
+    def found(self) -> Mask:
+        return self.lead > 0
+
+    @property
+    def refuted(self) -> Mask:
+        return self.lead < 0
+
+    @property
+    def decided(self) -> Mask:
+        return self.found | self.refuted
+
+    @cached_property
+    def tested(self) -> Mask:
+        """Pairs with a conclusive result, even if their repeats are tied."""
+        return np.asarray(self.tally[:2].any(axis=0))
+
+    @property
+    def inconclusive(self) -> Mask:
+        return np.asarray(self.tally[2] > 0)
+
+    @cached_property
+    def unsettled(self) -> Mask:
+        """Pairs that the knowledge leaves open."""
+        return off_diagonal(len(self.variables)) & ~self.required & ~self.forbidden
+
+    @cached_property
+    def unknown(self) -> Mask:
+        return self.unsettled & ~self.tested
+
+    @property
+    def unasked(self) -> Mask:
+        return self.unknown & ~self.asked
+
+    @cached_property
+    def cited(self) -> Mask:
+        """Pairs whose result the judge has seen, and has worked into its other answers."""
+        cited = np.zeros(self.asked.shape, bool)
+        if ids := {id_ for revision in chain(*self.revisions) for id_ in revision.cites}:
+            for result in self.results:
+                if result.id in ids:
+                    cited[self.cell(result.edge)] = True
+        return cited
+
+    @cached_property
+    def observed(self) -> Floats | None:
+        """What the observations say of each pair: k×n×n, NaN where they say nothing."""
+        return self.observations.features(self.names) if self.observations else None
+
+    def with_variables(self, variables: Sequence[Variable]) -> Self:
+        """Adds the new ones and corrects the known ones, whose pairs must then be asked again."""
+        by_name = {variable.name: variable for variable in (*self.variables, *variables)}
+        grow = (0, len(by_name) - len(self.variables))
+        reworded = [old.description != by_name[old.name].description for old in self.variables]
+        return replace(
+            self,
+            variables=tuple(by_name.values()),
+            asked=np.pad(self.asked & ~np.logical_or.outer(reworded, reworded), grow),
+            guessed=np.pad(self.guessed, grow, constant_values=np.nan),
+            judged=np.pad(self.judged, grow, constant_values=np.nan),
+            tally=np.pad(self.tally, ((0, 0), grow, grow)),
+        ).with_knowledge(self.knowledge)
+
+    def with_knowledge(self, knowledge: Knowledge) -> Self:
+        required, forbidden = knowledge.masks(self.names)
+        return replace(self, knowledge=knowledge, required=required, forbidden=forbidden)
+
+    def with_observations(self, observations: Measurements) -> Self:
+        return replace(self, observations=observations)
+
+    def with_guesses(self, guesses: Confidences) -> Self:
+        """A new first guess for a pair replaces all that the judge said of it before."""
+        sources, targets, _ = guesses.arrays()
+        asked = self.asked.copy()
+        asked[sources, targets] = True
+        fresh = revised(np.full_like(self.guessed, np.nan), [guesses])
+        answered = ~np.isnan(fresh)
+        return replace(
+            self,
+            asked=asked,
+            guessed=np.where(answered, fresh, self.guessed),
+            revisions=tuple(tuple(r.without(answered) for r in each) for each in self.revisions),
+            judged=np.where(answered, fresh, self.judged),
+        )
+
+    def with_revisions(self, revisions: Sequence[Revision]) -> Self:
+        if not revisions:
+            return self
+        judged = revised(self.judged, revisions)
+        return replace(self, revisions=(*self.revisions, tuple(revisions)), judged=judged)
+
+    def with_results(self, results: Sequence[Result]) -> Self:
+        """All of them are of one round, and no result so far is of a later one."""
+        round_ = results[0].round
+        earlier = (*self.by_round, *[()] * (round_ - len(self.by_round)))[:round_]
+        by_round = (*earlier, (*self.results_of(round_), *results))
+        return replace(self, by_round=by_round, tally=self._counted(results, 1))
+
+    def with_note(self, id_: int, note: str) -> Self:
+        return replace(self, by_round=self._edited({id_}, lambda old: [old._replace(note=note)]))
+
+    def without(self, ids: Collection[int]) -> Self:
+        """Drops these results, and the revisions whose prompts cited them."""
+        gone = set(ids)
+        dropped = [result for result in self.results if result.id in gone]
+        kept = tuple(tuple(r for r in each if gone.isdisjoint(r.cites)) for each in self.revisions)
+        return replace(
+            self,
+            by_round=self._edited(gone, lambda _: []),
+            withdrawn=(*self.withdrawn, *dropped),
+            tally=self._counted(dropped, -1),
+            revisions=kept,
+            judged=self.judged if kept == self.revisions else reduce(revised, kept, self.guessed),
+        )
+
+    def _edited(
+        self, ids: Collection[int], edit: Callable[[Result], list[Result]]
+    ) -> tuple[tuple[Result, ...], ...]:
+        first, last = min(ids), max(ids)
+        return tuple(
+            tuple(new for old in results for new in (edit(old) if old.id in ids else [old]))
+            if results and results[0].id <= last and first <= results[-1].id
+            else results
+            for results in self.by_round
+        )
+
+    def _counted(self, results: Sequence[Result], change: int) -> Ints:
+        index, tally = self.index, self.tally.copy()
+        for _, _, _, (source, target), outcome, _, _ in results:
+            tally[_OUTCOMES.index(outcome), index[source], index[target]] += change
+        return tally

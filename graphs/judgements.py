@@ -21,6 +21,11 @@ def as_chance(signed: Number) -> Number:
     return (signed / CERTAIN + 1) / 2
 
 
+def as_number(signed: float) -> float | None:
+    """A confidence as it is shown and stored."""
+    return None if np.isnan(signed) else round(float(signed), 2)
+
+
 class Confidences(BaseModel):
     """Signed confidences by the variables' positions. None: asked, with no readable answer."""
 

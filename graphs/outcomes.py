@@ -1,7 +1,7 @@
-"""What an experiment can show, and the words that people use for it."""
+"""Experiments, what they can show, and the words that people use for it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge
@@ -17,14 +17,67 @@ WORDS: dict[Outcome, tuple[str, ...]] = {
 _STILL_OPEN = ("", "?", "na", "n/a", "#n/a", "nan", "not sure", "pending", "tbd", "unknown")
 
 
+class EdgeTest(Edge):
+    """An edge that is proposed for testing. It compares and unpacks as the plain pair."""
+
+    confidence: float | None
+    reason: str
+
+    @classmethod
+    def of(cls, edge: Edge, confidence: float | None, reason: str) -> Self:
+        test = cls(*edge)
+        test.confidence, test.reason = confidence, reason
+        return test
+
+    def as_row(self) -> dict[str, str | float | None]:
+        return {**self._asdict(), "confidence": self.confidence, "reason": self.reason}
+
+
 class Answer(NamedTuple):
     """An outcome as it is handed to a study."""
 
-    edge: Edge
-    present: Outcome
+    experiment: Edge
+    outcome: Outcome
     note: str = ""
     round: int | None = None
     """The round that asked, if known: it tells an old row from a repeated experiment."""
+    corrects: int | None = None
+    """The id of the result that this one replaces, if known."""
+
+
+class Result(NamedTuple):
+    """An outcome as a study holds it."""
+
+    id: int
+    round: int
+    """The round in which it was told."""
+    experiment_id: int
+    """A correction keeps it, and a repeat has its own."""
+    experiment: Edge
+    outcome: Outcome
+    note: str = ""
+    asked_in: int | None = None
+    """The round that asked, if known."""
+
+    @property
+    def edge(self) -> Edge:
+        return self.experiment
+
+    @property
+    def source(self) -> str:
+        return self.edge.source
+
+    @property
+    def target(self) -> str:
+        return self.edge.target
+
+    @property
+    def present(self) -> bool | None:
+        return self.outcome
+
+    def as_row(self) -> dict[str, Any]:
+        row = {"id": self.id, "round": self.round, **self.edge._asdict()}
+        return row | {"result": word_for(self.outcome), "note": self.note}
 
 
 def word_for(outcome: Outcome) -> str:

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -43,22 +43,6 @@ class Edge(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.source} → {self.target}"
-
-
-class Experiment(Edge):
-    """An edge that is proposed for testing. It compares and unpacks as the plain pair."""
-
-    confidence: float | None
-    reason: str
-
-    @classmethod
-    def of(cls, edge: Edge, confidence: float | None, reason: str) -> Self:
-        experiment = cls(*edge)
-        experiment.confidence, experiment.reason = confidence, reason
-        return experiment
-
-    def as_row(self) -> dict[str, str | float | None]:
-        return {**self._asdict(), "confidence": self.confidence, "reason": self.reason}
 
 
 VariablesLike = Mapping[str, str] | Iterable[Variable | str | tuple[str, str] | Mapping[str, Any]]

@@ -1,22 +1,34 @@
-"""Makes an experiment tool of what users have: a function, a LangChain tool or a networkx graph."""
+"""What an experiment tool does, and how a function, a LangChain tool or a graph becomes one."""
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import Outcome, as_outcome
+from igda.graphs.outcomes import EdgeTest, Outcome, as_outcome
 from igda.graphs.variables import Edge
 from igda.tools.known_graph import KnownGraph
-from igda.tools.protocol import ExperimentTool
+from igda.tools.person import Person
 
 if TYPE_CHECKING:
     import networkx as nx
     from langchain_core.tools import BaseTool
 
-ToolLike: TypeAlias = "ExperimentTool | Callable[[str, str], Any] | BaseTool | nx.DiGraph[Any]"
+
+class ExperimentTool(Protocol):
+    def __call__(self, edges: Sequence[EdgeTest], /) -> Mapping[Edge, Outcome]:
+        """Whether each source directly affects its target; None if inconclusive.
+
+        A tool may answer only some. Those are saved, and it is asked for the rest. Answering none
+        ends the run and leaves the round open.
+        """
+
+
+ToolLike: TypeAlias = (
+    "ExperimentTool | Person | Callable[[str, str], Any] | BaseTool | nx.DiGraph[Any]"
+)
 
 
 class EdgeFunction:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from igda.agents.settings import EMBEDDED, RECORDED, Settings, usual_address
+from igda.agents.settings import Settings, usual_address
 from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from igda.agents.calls.endpoint import Endpoint
 
 _OBJECT = "langchain:"
+OWN_JUDGE = "python:"
 
 
 class Models:
@@ -40,15 +41,14 @@ class Models:
     def _connect(self, name: str, base_url: str | None) -> "Endpoint":
         from igda.agents.calls.endpoint import OPENAI, Endpoint
 
-        if name in (EMBEDDED, RECORDED):
-            raise IgdaError("This study's method needs a chat model. Name one with --model.")
         if name in self._objects:
             return Endpoint(self._objects[name], "The provider")
-        if name.startswith(_OBJECT):
-            raise IgdaError(
-                f"This study uses the LangChain model {name.removeprefix(_OBJECT)}, which a file "
-                "cannot hold. Pass it again as model=, or name another with --model."
-            )
+        for prefix, kind in {_OBJECT: "LangChain model", OWN_JUDGE: "judge"}.items():
+            if name.startswith(prefix):
+                raise IgdaError(
+                    f"This study uses the {kind} {name.removeprefix(prefix)}, which a file "
+                    "cannot hold. Pass it again as model=, or name another with --model."
+                )
         usual = usual_address() or OPENAI
         address = base_url or usual
         return Endpoint.at(name, address, trusted=address in {usual, *self._trusted})

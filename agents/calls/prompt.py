@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import JsonValue
 
 from igda.agents.record.calls import subject
+from igda.graphs.errors import IgdaError
 
 Options = dict[str, Any]
 """The optional fields of a request, by their names in the OpenAI API."""
@@ -16,11 +17,15 @@ ATTEMPTS = 3
 """How often a sample is asked for before it is recorded as missing."""
 
 
-class Need(NamedTuple):
+class TooLongError(IgdaError):
+    """The prompt does not fit the model's context."""
+
+
+class Attempt(NamedTuple):
     """What the next request for a prompt has to bring."""
 
     replies: int
-    attempt: int
+    number: int
     strict: bool
     """A reply was unreadable, so the request insists on the form."""
 
@@ -44,13 +49,13 @@ class Prompt:
         text = f"{model}\0{self.variant}\0{self.preamble}{self.question}"
         return hashlib.sha256(text.encode()).hexdigest()[:20]
 
-    def need(self, seen: Sequence[JsonValue]) -> Need | None:
+    def next_attempt(self, seen: Sequence[JsonValue]) -> Attempt | None:
         """Given the values of its replies so far, in order. None when the prompt is done."""
         used, lacking = 0, self.samples
         for attempt in range(1, ATTEMPTS + 1):
             replies = seen[used : used + lacking]
             if len(replies) < lacking:
-                return Need(lacking - len(replies), attempt, strict=None in seen)
+                return Attempt(lacking - len(replies), attempt, strict=None in seen)
             used, lacking = used + lacking, replies.count(None)
         return None
 

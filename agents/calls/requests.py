@@ -10,11 +10,11 @@ from langchain_core.runnables import RunnableConfig
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential_jitter
 
 from igda.agents.calls.faults import FaultError, Kind
-from igda.agents.calls.prompt import ATTEMPTS, Need, Options, Prompt
-from igda.agents.calls.step import Step
-from igda.agents.calls.tracing import StepTrace
+from igda.agents.calls.prompt import ATTEMPTS, Attempt, Options, Prompt, TooLongError
 from igda.agents.prompts import REMINDER, count_tokens
 from igda.agents.record.calls import Call, Status
+from igda.agents.step import Step
+from igda.agents.tracing import StepTrace
 from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:  # its imports take a second, which a study with no chat model need not pay
@@ -31,10 +31,6 @@ class CapReachedError(IgdaError):
     pass
 
 
-class TooLongError(IgdaError):
-    pass
-
-
 class Requests:
     def __init__(self, step: Step, endpoint: "Endpoint") -> None:
         self._step = step
@@ -48,7 +44,7 @@ class Requests:
         self._saving = asyncio.Lock()
         self._warned_of_cut = False
 
-    async def send(self, prompt: Prompt, need: Need) -> Call:
+    async def send(self, prompt: Prompt, attempt: Attempt) -> Call:
         """Fewer replies than needed may come back, and none if the prompt is blocked."""
         self._reserve()
         answers_before = self._endpoint.answers
@@ -73,7 +69,7 @@ class Requests:
         tries = itertools.count(1)
         try:
             async with self._slots:
-                call: Call = await retrying(self._send_what_it_takes, prompt, need, tries)
+                call: Call = await retrying(self._send_what_it_takes, prompt, attempt, tries)
         except FaultError as fault:
             raise self._explain(fault) from None
         return call
@@ -118,16 +114,18 @@ class Requests:
             self._resume_at = max(self._resume_at, now + seconds)
         return seconds
 
-    async def _send_what_it_takes(self, prompt: Prompt, need: Need, tries: Iterator[int]) -> Call:
+    async def _send_what_it_takes(
+        self, prompt: Prompt, attempt: Attempt, tries: Iterator[int]
+    ) -> Call:
         """If the server refuses the request, find the options that it must go without."""
-        options, tried = self._endpoint.usable(self._options(prompt, need)), next(tries)
+        options, tried = self._endpoint.usable(self._options(prompt, attempt)), next(tries)
         try:
-            return await self._send_once(prompt, options, need)
+            return await self._send_once(prompt, options, attempt)
         except FaultError as fault:
             first = fault
         for given_up, fewer in self._endpoint.fallbacks(options, first, tried):
             try:
-                call = await self._send_once(prompt, fewer, need)
+                call = await self._send_once(prompt, fewer, attempt)
             except FaultError as fault:
                 if fault.kind not in (Kind.REFUSED, first.kind):
                     raise
@@ -137,19 +135,19 @@ class Requests:
                 return call
         raise first
 
-    def _options(self, prompt: Prompt, need: Need) -> Options:
+    def _options(self, prompt: Prompt, attempt: Attempt) -> Options:
         settings = self._step.settings
-        schema = prompt.schema or (prompt.retry_schema if need.strict else None)
+        schema = prompt.schema or (prompt.retry_schema if attempt.strict else None)
         form = {"name": "answer", "strict": True, "schema": schema}
         options = {
-            "n": need.replies if need.replies > 1 else None,
+            "n": attempt.replies if attempt.replies > 1 else None,
             "temperature": settings.temperature,
             "max_tokens": settings.max_tokens,
             "response_format": schema and {"type": "json_schema", "json_schema": form},
         }
         return {name: value for name, value in options.items() if value is not None}
 
-    async def _send_once(self, prompt: Prompt, options: Options, need: Need) -> Call:
+    async def _send_once(self, prompt: Prompt, options: Options, attempt: Attempt) -> Call:
         while (pause := self._resume_at - time.monotonic()) > 0:
             await asyncio.sleep(pause)
         step = self._step
@@ -158,14 +156,14 @@ class Requests:
             node=step.node,
             source=prompt.source,
             target=prompt.target,
-            key=prompt.key(step.model),
-            model=step.model,
-            attempt=need.attempt,
+            key=prompt.key(step.judge.name),
+            model=step.judge.name,
+            attempt=attempt.number,
             parameters=_in_brief(options),
             preamble=prompt.preamble,
-            question=prompt.question + (REMINDER if need.strict else ""),
+            question=prompt.question + (REMINDER if attempt.strict else ""),
         )
-        config: RunnableConfig = self._trace.config_for(prompt, need.attempt)
+        config: RunnableConfig = self._trace.config_for(prompt, attempt.number)
         started = time.perf_counter()
         try:
             call.replies, usage = await self._endpoint.send(
@@ -200,7 +198,7 @@ class Requests:
     def _explain(self, fault: FaultError) -> IgdaError:
         advice = self._endpoint.key_advice if fault.kind is Kind.KEY else ""
         parts = (
-            f"Could not ask {self._step.model}. {self._endpoint.place} {fault.kind.value}",
+            f"Could not ask {self._step.judge.name}. {self._endpoint.place} {fault.kind.value}",
             advice,
             f"It said: {fault.message}",
             f"\n{_SAVED}" if self._step.log.is_kept else "",

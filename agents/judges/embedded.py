@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from igda.agents.judges.protocol import Review
+from igda.agents.judges.base import Judge, Review
+from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask, off_diagonal
-from igda.graphs.confidence import ConfidenceGraph
 from igda.graphs.errors import IgdaError
+from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN, Revision
 
 if TYPE_CHECKING:
@@ -25,31 +26,42 @@ _PULL = 0.5
 """The share of the way to a result that a pair just like the tested one would move."""
 
 
-class EmbeddedJudge:
-    def guess(self, graph: ConfidenceGraph, wanted: Mask) -> Floats:
-        likeness = _likeness(graph)
+class EmbeddedJudge(Judge):
+    name = "embedded"
+    description = "embedded (MiniLM similarity, not a language model)"
+    warning = (
+        "The judge is the embedded one: it compares descriptions by MiniLM similarity. It is not "
+        "a language model and knows no direction. For better guesses, name one: --model "
+        "gpt-5-mini, or --model NAME --base-url http://localhost:11434/v1 for a local server."
+    )
+    reads_results = False
+
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
+        likeness = _likeness(evidence)
         pairs = likeness[off_diagonal(len(likeness))]
         deviations = (likeness - pairs.mean()) / max(pairs.std(), 1e-3)
         log_odds = _MEAN_LOG_ODDS + _LOG_ODDS_PER_DEVIATION * deviations
         signed: Floats = np.clip(CERTAIN * np.tanh(log_odds / 2), -98, 98).round(2)
         return signed
 
-    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
-        return [self._pull(graph, review) for review in reviews]
+    def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
+        return [self._pull(evidence, review) for review in reviews]
 
-    def _pull(self, graph: ConfidenceGraph, review: Review) -> Revision:
-        likeness = _likeness(graph).clip(0, 1)
-        values = np.nan_to_num(graph.judged[review.sources, review.targets])
+    def _pull(self, evidence: Evidence, review: Review) -> Revision:
+        likeness = _likeness(evidence).clip(0, 1)
+        values = np.nan_to_num(evidence.judged[review.sources, review.targets])
         for result in review.results:
-            source, target = graph.cell(result.edge)
+            source, target = evidence.cell(result.edge)
             alike = likeness[source, review.sources] * likeness[target, review.targets]
             values += _PULL * alike * ((CERTAIN if result.present else -CERTAIN) - values)
         # Only a result makes a pair certain.
         return review.answered(values.clip(-99.99, 99.99).round(2))
 
 
-def _likeness(graph: ConfidenceGraph) -> Floats:
-    return _cosines(tuple(f"{v.name}: {v.description}".removesuffix(": ") for v in graph.variables))
+def _likeness(evidence: Evidence) -> Floats:
+    return _cosines(
+        tuple(f"{v.name}: {v.description}".removesuffix(": ") for v in evidence.variables)
+    )
 
 
 @lru_cache(maxsize=4)

@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from igda.agents import prompts
-from igda.agents.calls.caller import Caller
-from igda.agents.calls.prompt import Prompt
-from igda.agents.calls.requests import TooLongError
-from igda.agents.judges.protocol import Review
+from igda.agents.calls.prompt import Prompt, TooLongError
+from igda.agents.judges.base import ChatJudge, Review
 from igda.agents.replies import read_listing
-from igda.agents.settings import Settings
+from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask
-from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import Revision, as_chance, as_signed
+from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge, Variable
 
 SAMPLES = 3
@@ -43,73 +42,70 @@ class _Page(NamedTuple):
     names: list[str]
 
 
-class ListingJudge:
-    def __init__(self, caller: Caller, settings: Settings) -> None:
-        self._caller = caller
-        self._settings = settings
-
-    def guess(self, graph: ConfidenceGraph, wanted: Mask) -> Floats:
+class ListingJudge(ChatJudge):
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
         # A new variable takes two prompts, for its causes and its effects, not one for each other.
-        as_target = wanted.any(axis=0) & ~graph.asked.any(axis=0)
+        as_target = wanted.any(axis=0) & ~evidence.asked.any(axis=0)
         rest = wanted & ~as_target
         questions = [
             *(_Question(int(j), "causes", wanted[:, j]) for j in np.flatnonzero(as_target)),
             *(_Question(int(i), "effects", rest[i]) for i in np.flatnonzero(rest.any(axis=1))),
         ]
-        answers = self._ask(graph, questions, self._settings.samples)
+        answers = self._ask(step, questions, step.settings.samples)
         guesses = np.full(wanted.shape, np.nan)
         for question, signed in zip(questions, answers, strict=True):
             line = (guesses.T if question.side == "causes" else guesses)[question.subject]
             line[question.wanted] = signed[question.wanted]
         return guesses
 
-    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
+    def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
         """Each review holds the pairs into one target."""
-        everyone = np.arange(len(graph.names))
+        everyone = np.arange(len(evidence.names))
         questions = [
             _Question(int(r.targets[0]), "causes", np.isin(everyone, r.sources), r.results)
             for r in reviews
         ]
-        answers = self._ask(graph, questions, self._settings.update_samples)
+        answers = self._ask(step, questions, step.settings.update_samples)
         return [r.answered(signed[r.sources]) for r, signed in zip(reviews, answers, strict=True)]
 
-    def _ask(
-        self, graph: ConfidenceGraph, questions: Sequence[_Question], samples: int | None
-    ) -> Floats:
+    def _ask(self, step: Step, questions: Sequence[_Question], samples: int | None) -> Floats:
         """For each question, every variable's mean signed confidence."""
-        size = len(graph.names)
-        count = min(_pages_needed(graph.variables, self._caller.prompt_budget()), size)
+        evidence = step.study.evidence
+        size = len(evidence.names)
+        count = min(_pages_needed(evidence.variables, step.prompt_budget()), size)
         while True:
             # A list that has to be split gets fewer samples, to keep to about n prompts.
             orders = range(samples or max(1, min(SAMPLES, 4 // count)))
-            pages = [page for s in orders for page in self._pages(graph, s, count)]
+            pages = [page for s in orders for page in self._pages(step, s, count)]
             try:
-                return self._ask_pages(graph, questions, pages)
+                return self._ask_pages(step, questions, pages)
             except TooLongError:
                 if count == size:
                     raise
                 count = min(2 * count, size)
 
-    def _pages(self, graph: ConfidenceGraph, sample: int, count: int) -> Iterator[_Page]:
+    def _pages(self, step: Step, sample: int, count: int) -> Iterator[_Page]:
         """Each sample has its own order, so that no candidate always gains by its place."""
-        variables = sorted(graph.variables, key=lambda variable: variable.name)
-        Random(f"{self._settings.seed} {sample}").shuffle(variables)
+        evidence = step.study.evidence
+        variables = sorted(evidence.variables, key=lambda variable: variable.name)
+        Random(f"{step.settings.seed} {sample}").shuffle(variables)
         for page in (variables[start::count] for start in range(count)):
             names = [variable.name for variable in page]
-            positions = [graph.index[name] for name in names]
-            yield _Page(sample, positions, prompts.preamble(self._settings.domain, page), names)
+            positions = [evidence.index[name] for name in names]
+            yield _Page(sample, positions, prompts.preamble(step.settings.domain, page), names)
 
     def _ask_pages(
-        self, graph: ConfidenceGraph, questions: Sequence[_Question], pages: Sequence[_Page]
+        self, step: Step, questions: Sequence[_Question], pages: Sequence[_Page]
     ) -> Floats:
+        evidence = step.study.evidence
         subjects = [
             (number, page)
             for page in pages
             for number, question in enumerate(questions)
             if question.wanted[page.positions].any()
         ]
-        answers = self._caller.ask(subjects, lambda s: _write(graph, questions[s[0]], s[1]))
-        total = np.zeros((len(questions), len(graph.names)))
+        answers = step.ask(subjects, lambda s: _write(evidence, questions[s[0]], s[1]))
+        total = np.zeros((len(questions), len(evidence.names)))
         count = np.zeros_like(total)
         for (number, page), listings in zip(subjects, answers, strict=True):
             for listing in listings:
@@ -119,20 +115,21 @@ class ListingJudge:
         return as_signed(chances).round(2)
 
 
-def _write(graph: ConfidenceGraph, question: _Question, page: _Page) -> Prompt:
-    subject = graph.variables[question.subject]
+def _write(evidence: Evidence, question: _Question, page: _Page) -> Prompt:
+    subject = evidence.variables[question.subject]
     offered = set(page.names)
     # Refuted causes can be many, and one that is not on the page says little about those that are.
     results = [result for result in question.results if result.present or result.source in offered]
     earlier = {
-        Edge(graph.names[source], subject.name): as_chance(confidence)
+        Edge(evidence.names[source], subject.name): as_chance(confidence)
         for source in (page.positions if question.results else ())
-        if question.wanted[source] and (confidence := graph.judged[source, question.subject]) > -90
+        if question.wanted[source]
+        and (confidence := evidence.judged[source, question.subject]) > -90
     }
     return Prompt(
         page.preamble,
         prompts.listing_question(subject, question.side, results, earlier),
-        partial(read_listing, key=question.side, names=graph.index),
+        partial(read_listing, key=question.side, names=evidence.index),
         source=subject.name if question.side == "effects" else None,
         target=subject.name if question.side == "causes" else None,
         variant=page.sample,

@@ -6,46 +6,42 @@ from statistics import fmean
 import numpy as np
 
 from igda.agents import prompts
-from igda.agents.calls.caller import Caller, Subject
 from igda.agents.calls.prompt import Prompt
-from igda.agents.judges.protocol import Review
+from igda.agents.judges.base import ChatJudge, Review
 from igda.agents.replies import read_signed
-from igda.agents.settings import Settings
+from igda.agents.step import Step, Subject
 from igda.graphs.arrays import Floats, Mask
-from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import Revision
+from igda.graphs.outcomes import Result
 from igda.graphs.variables import Variable
 
 SAMPLES = 16
 """K in Algorithm 1."""
 
 
-class PairwiseJudge:
-    def __init__(self, caller: Caller, settings: Settings) -> None:
-        self._caller = caller
-        self._settings = settings
-
-    def guess(self, graph: ConfidenceGraph, wanted: Mask) -> Floats:
-        preamble = self._preamble(graph)
-        samples = self._settings.samples or SAMPLES
+class PairwiseJudge(ChatJudge):
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
+        preamble = self._preamble(step)
+        samples = step.settings.samples or SAMPLES
 
         def write(cell: Sequence[int]) -> Prompt:
-            source, target = (graph.variables[position] for position in cell)
+            source, target = (evidence.variables[position] for position in cell)
             question = prompts.pair_question(source, target)
             return _prompt(preamble, question, source, target, samples)
 
         guesses = np.full(wanted.shape, np.nan)
-        guesses[wanted] = self._means(np.argwhere(wanted).tolist(), write)
+        guesses[wanted] = self._means(step, np.argwhere(wanted).tolist(), write)
         return guesses
 
-    def revise(self, graph: ConfidenceGraph, reviews: Sequence[Review]) -> list[Revision]:
-        preamble = self._preamble(graph)
-        samples = self._settings.update_samples
+    def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
+        preamble = self._preamble(step)
+        samples = step.settings.update_samples
 
         def write(subject: tuple[Result, int, int]) -> Prompt:
             result, row, column = subject
-            source, target = graph.variables[row], graph.variables[column]
-            question = self.update_question(graph, result, row, column)
+            source, target = evidence.variables[row], evidence.variables[column]
+            question = self.update_question(evidence, result, row, column)
             return _prompt(preamble, question, source, target, samples)
 
         subjects = [
@@ -53,30 +49,32 @@ class PairwiseJudge:
             for review in reviews
             for source, target in zip(review.sources, review.targets, strict=True)
         ]
-        values = self._means(subjects, write)
+        values = self._means(step, subjects, write)
         ends = np.cumsum([len(review.sources) for review in reviews], dtype=int)
         return list(map(Review.answered, reviews, np.split(values, ends)))
 
-    def update_question(self, graph: ConfidenceGraph, result: Result, row: int, column: int) -> str:
-        source, target = graph.variables[row], graph.variables[column]
-        return prompts.update_question(result, source, target, graph.judged[row, column])
+    def update_question(self, evidence: Evidence, result: Result, row: int, column: int) -> str:
+        source, target = evidence.variables[row], evidence.variables[column]
+        return prompts.update_question(result, source, target, evidence.judged[row, column])
 
-    def _means(self, subjects: Sequence[Subject], write: Callable[[Subject], Prompt]) -> Floats:
+    def _means(
+        self, step: Step, subjects: Sequence[Subject], write: Callable[[Subject], Prompt]
+    ) -> Floats:
         # Shuffled, so that refusals about one variable cannot look like a model that never answers.
-        order = np.random.default_rng(self._settings.seed).permutation(len(subjects))
-        answers = self._caller.ask([subjects[position] for position in order], write)
+        order = np.random.default_rng(step.settings.seed).permutation(len(subjects))
+        answers = step.ask([subjects[position] for position in order], write)
         means = np.empty(len(subjects))
         means[order] = [fmean(values) if values else np.nan for values in answers]
         return means
 
-    def _preamble(self, graph: ConfidenceGraph) -> str:
+    def _preamble(self, step: Step) -> str:
         """All variables, to tell direct from indirect. Only names, if the context is small."""
-        variables = sorted(graph.variables, key=lambda variable: variable.name)
-        full = prompts.preamble(self._settings.domain, variables)
-        budget = self._caller.prompt_budget()
+        variables = sorted(step.study.evidence.variables, key=lambda variable: variable.name)
+        full = prompts.preamble(step.settings.domain, variables)
+        budget = step.prompt_budget()
         if budget is None or prompts.count_tokens(full) < budget:
             return full
-        return prompts.preamble(self._settings.domain, variables, describe=False)
+        return prompts.preamble(step.settings.domain, variables, describe=False)
 
 
 def _prompt(

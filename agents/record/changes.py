@@ -5,85 +5,23 @@ Each function gives all of its events or raises. One that would change nothing g
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
 from igda.agents.record import events
 from igda.agents.record.events import Event
+from igda.agents.record.journal import Decision
 from igda.agents.record.state import StudyState
-from igda.agents.settings import FIXED, RECORDED, Settings
-from igda.graphs.arrays import off_diagonal
+from igda.agents.settings import FIXED
 from igda.graphs.data.measurements import Measurements
 from igda.graphs.errors import IgdaError
-from igda.graphs.judgements import Confidences
+from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.priors import Prior
-from igda.graphs.variables import Variable, check_count
+from igda.graphs.outcomes import EdgeTest
+from igda.graphs.variables import Variable, check_count, known_edge
 
-_SHAPE_THE_FIRST_GUESS = ("model", "samples", "domain")
-
-
-def start(
-    variables: Sequence[Variable],
-    settings: Settings,
-    *,
-    calibrated: bool,
-    prior: Prior | None = None,
-    knowledge: Knowledge | None = None,
-    costs: Costs | None = None,
-    measurements: Measurements | None = None,
-) -> list[Event]:
-    if len(variables) < 2:
-        raise IgdaError(f"A study needs at least two variables, and {len(variables)} were given.")
-    names = [variable.name for variable in variables]
-    inputs: list[Event] = [events.Described(variables=list(variables))]
-    if knowledge:
-        knowledge.masks(names)
-        inputs.append(events.Constrained(knowledge=knowledge))
-    if costs:
-        costs.matrix(names)
-        inputs.append(events.Costed(costs=costs))
-    if measurements:
-        inputs.append(_measured(measurements, calibrated))
-    if prior:
-        guesses = Confidences.from_matrix(prior.matrix(names), off_diagonal(len(names)))
-        inputs.append(events.Guessed(judge=RECORDED, guesses=guesses))
-    digest = hashlib.sha256("".join(event.model_dump_json() for event in inputs).encode())
-    started = events.Started(
-        settings=settings,
-        calibrated=calibrated,
-        prior=(prior.source or RECORDED) if prior else None,
-        fingerprint=digest.hexdigest(),
-    )
-    return [started, *inputs]
-
-
-def start_or_resume(
-    state: StudyState, opening: Sequence[Event], given: Mapping[str, Any]
-) -> list[Event]:
-    """The same study goes on, with the settings that may change. A different one is refused."""
-    if not state.graph.variables:
-        return list(opening)
-    started = opening[0]
-    assert isinstance(started, events.Started)
-    wanted = started.settings
-    # Until there is a first guess by a model, that model may be put right.
-    guessed = bool(state.guessed_by) and not state.prior
-    differences = [
-        name
-        for name in (*FIXED, *(_SHAPE_THE_FIRST_GUESS if guessed else ()))
-        if getattr(wanted, name)
-        not in (getattr(state.guessed_with, name), getattr(state.settings, name))
-    ]
-    if started.fingerprint != state.fingerprint:
-        differences.insert(0, "variables, prior, knowledge, costs or data")
-    if differences:
-        raise IgdaError(
-            f"That file already holds a different study (other {', '.join(differences)}), and was "
-            "left as it is. Choose another file, or change this study with `igda set`."
-        )
-    if guessed:
-        return configure(state, {n: v for n, v in given.items() if n not in _SHAPE_THE_FIRST_GUESS})
-    return configure(state, {**given, "model": wanted.model} if state.prior else dict(wanted))
+if TYPE_CHECKING:
+    from igda.agents.methods import Method
 
 
 def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
@@ -96,7 +34,7 @@ def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
 
 def merged_variables(state: StudyState, variables: Sequence[Variable]) -> dict[str, Variable]:
     """The study's variables with these added. A blank description or alias keeps the old one."""
-    merged = {variable.name: variable for variable in state.graph.variables}
+    merged = {variable.name: variable for variable in state.evidence.variables}
     for new in variables:
         given = new.model_dump(exclude_defaults=True)
         merged[new.name] = merged.get(new.name, new).model_copy(update=given)
@@ -111,31 +49,71 @@ def amend(
     costs: Costs | None,
     measurements: Measurements | None,
 ) -> list[Event]:
-    graph = state.graph
-    merged, size = merged_variables(state, variables), len(graph.names)
-    before = set(graph.variables)
+    evidence = state.evidence
+    merged, size = merged_variables(state, variables), len(evidence.names)
+    before = set(evidence.variables)
     changed = [variable for variable in merged.values() if variable not in before]
     names = list(merged)
     amendments: list[Event] = [events.Described(variables=changed)] if changed else []
-    if knowledge and knowledge != graph.knowledge:
+    if knowledge and knowledge != evidence.knowledge:
         required, forbidden = (mask[:size, :size] for mask in knowledge.masks(names))
-        present, absent, _ = graph.tally
-        for edge in graph.edges((required & (absent > present)) | (forbidden & (present > absent))):
+        for edge in evidence.edges(required & evidence.refuted | forbidden & evidence.found):
             raise IgdaError(f"The knowledge contradicts the result for {edge}. Withdraw it first.")
         amendments.append(events.Constrained(knowledge=knowledge))
     if costs and costs != state.costs:
         costs.matrix(names)
         amendments.append(events.Costed(costs=costs))
-    if measurements and measurements != graph.measurements:
-        amendments.append(_measured(measurements, graph.calibrated))
+    if measurements and measurements != evidence.observations:
+        if not state.belief.weighs_observations:
+            raise IgdaError("Only the method calibrated can weigh a table of measurements.")
+        amendments.append(events.Measured(measurements=measurements))
     return amendments
 
 
+def propose(state: StudyState, chosen: Sequence[EdgeTest]) -> list[Event]:
+    """Less any that has been told meanwhile."""
+    told = {result.experiment for result in state.evidence.results_of(state.round)}
+    numbered = enumerate(
+        (each for each in chosen if each not in told), state.last_experiment_id + 1
+    )
+    proposals = [
+        events.Proposal(id_, known_edge(*each, state.evidence.index), each.confidence, each.reason)
+        for id_, each in numbered
+    ]
+    return [events.Proposed(proposals=proposals)]
+
+
+def update(state: StudyState, round_: int | None, revisions: Sequence[Revision]) -> list[Event]:
+    """Less those that cite a result which was corrected while the judge was at work."""
+    if round_ != state.rounds_done + 1:
+        return []
+    gone = {result.id for result in state.evidence.withdrawn}
+    return [events.Updated(revisions=[each for each in revisions if gone.isdisjoint(each.cites)])]
+
+
 def close(state: StudyState) -> list[Event]:
-    return [events.Closed()] if state.next_step() == "experiment" else []
+    return [events.Closed()] if state.due == "experiment" else []
 
 
-def _measured(measurements: Measurements, calibrated: bool) -> Event:
-    if not calibrated:
-        raise IgdaError("Only the method calibrated can weigh a table of measurements.")
-    return events.Measured(measurements=measurements)
+def fingerprint(inputs: Sequence[Event]) -> str:
+    """Without the defaults, so that a field which a later igda adds does not change it."""
+    text = "".join(event.kind + event.model_dump_json(exclude_defaults=True) for event in inputs)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def in_turn(state: StudyState, *decisions: Decision) -> list[Event]:
+    """Each sees the state as those before it would leave it."""
+    decided: list[Event] = []
+    for decide in decisions:
+        decided += (new := decide(state))
+        state = reduce(StudyState.after, new, state)
+    return decided
+
+
+def check_limits(method: "Method", rounds: int | None, target: float | None) -> None:
+    if rounds is not None and rounds < 0:
+        raise IgdaError("The number of rounds cannot be negative.")
+    if target is not None and not 0 < target <= 1:
+        raise IgdaError("A target is an F1 between 0 and 1, such as 0.9.")
+    if target is not None and not method.belief.has_outlook:
+        raise IgdaError("Only the method calibrated knows its expected F1, to stop at a target.")

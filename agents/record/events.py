@@ -5,18 +5,19 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import BaseModel, Field, TypeAdapter
 
 from igda.agents.settings import Settings
-from igda.graphs.belief import Fit
+from igda.graphs.belief import Outlook
 from igda.graphs.data.measurements import Measurements
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
-from igda.graphs.outcomes import Outcome
-from igda.graphs.variables import Variable
+from igda.graphs.outcomes import Result
+from igda.graphs.variables import Edge, Variable
 
 
 class Proposal(NamedTuple):
-    source: str
-    target: str
+    id: int
+    """Each experiment has its own, so a repeat is another experiment."""
+    experiment: Edge
     confidence: float | None
     reason: str
 
@@ -24,7 +25,6 @@ class Proposal(NamedTuple):
 class Started(BaseModel):
     kind: Literal["started"] = "started"
     settings: Settings
-    calibrated: bool
     prior: str | None
     """Where the recorded first guess came from, if there is one."""
     fingerprint: str
@@ -69,8 +69,7 @@ class Proposed(BaseModel):
 
 class Told(BaseModel):
     kind: Literal["told"] = "told"
-    results: list[tuple[str, str, Outcome, str, int | None]]
-    """Source, target, outcome, note and the round that asked. Results are numbered from 1."""
+    results: list[Result]
 
 
 class Noted(BaseModel):
@@ -92,11 +91,22 @@ class Closed(BaseModel):
 class Updated(BaseModel):
     kind: Literal["updated"] = "updated"
     revisions: list[Revision]
-    fit: Fit | None = None
+
+
+class Predicted(BaseModel):
+    """What was believed after the first guess, or at the end of a round."""
+
+    kind: Literal["predicted"] = "predicted"
+    edges: str
+    """A packed n×n array, like the confidences."""
+    confidences: str
+    step: float
+    """To which the confidences are rounded."""
+    outlook: Outlook | None
 
 
 class Scored(BaseModel):
-    """How a known graph marked the prediction. It is for reports, and no part of the state."""
+    """How a known graph marked the prediction. It is for reports, and no part of the evidence."""
 
     kind: Literal["scored"] = "scored"
     round: int
@@ -117,6 +127,7 @@ Event = (
     | Withdrawn
     | Closed
     | Updated
+    | Predicted
     | Scored
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -2,73 +2,78 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
-
-from pydantic import BaseModel
+from typing import TYPE_CHECKING
 
 from igda.agents.record.calls import CallLog
-from igda.agents.record.database import Database
+from igda.agents.record.database import FORMAT, Database
 from igda.agents.record.events import EVENT, Event
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError
 
-Kind = TypeVar("Kind", bound=BaseModel)
+if TYPE_CHECKING:
+    from igda.agents.parts import Parts
+
 Decision = Callable[[StudyState], Sequence[Event]]
 
 
 class Journal:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, parts: "Parts") -> None:
+        if database.format < FORMAT:
+            from igda.agents.record.migration import migrated
+
+            database = migrated(database, parts)
         self.database = database
         self.calls = CallLog(database)
-        self.position = 0
-        self._state = StudyState()
+        self._state = StudyState(parts)
+        self._evidence_stamp = ""
+        """Of the last event that changed the evidence. A fit is cached under it."""
         self._folding = threading.RLock()
 
     def state(self) -> StudyState:
-        """The state after every event so far, whichever process wrote it. Not to be changed."""
+        """The state after every event so far, whichever process wrote it."""
         with self._folding:
-            try:
-                for position, _, _ in self._fold(self._state, self.position):
-                    self.position = position
-            except BaseException:
-                # Ctrl-C can fall in the middle of an event.
-                self._state, self.position = StudyState(), 0
-                raise
+            self.database.check_unreplaced()
+            known = self._state.belief
+            for stamp, _, _, state in self._fold(self._state):
+                if state.belief is not self._state.belief:
+                    self._evidence_stamp = stamp
+                self._state, self.database.last_seen = state, (state.position, stamp)
+            if (belief := self._state.belief) is not known:
+                query = "SELECT name, body FROM fits WHERE stamp = ?"
+                belief.fits.update(self.database.rows(query, self._evidence_stamp))
             return self._state
 
     def commit(self, decide: Decision) -> StudyState:
         """Append what `decide` makes of the latest state, with no other writer in between."""
         with self._folding:
             with self.database.transaction():
-                for event in decide(self.state()):
-                    self.database.rows("INSERT INTO events (body) VALUES (?)", _encode(event))
+                decided = decide(self.state())
+                for event in decided:
+                    self.database.rows("INSERT INTO events (body) VALUES (?)", encode(event))
+                if decided:
+                    self._cache_fits()
             return self.state()
 
     def replay(self) -> Iterator[tuple[str, Event, StudyState]]:
-        """Each event with its time and the state just after it, which lasts until the next."""
-        state = StudyState()
-        for _, at, event in self._fold(state, 0):
-            yield at, event, state
+        """Each event with its time and the state just after it."""
+        return (row[1:] for row in self._fold(StudyState(self.state().parts)))
 
-    def events(self, kind: type[Kind]) -> list[Kind]:
-        """All events of one kind, without a fold."""
-        start = f'{{"kind":"{kind.model_fields["kind"].default}"%'
-        rows = self.database.rows("SELECT body FROM events WHERE body LIKE ? ORDER BY id", start)
-        return [kind.model_validate_json(body) for (body,) in rows]
-
-    def _fold(self, state: StudyState, after: int) -> Iterator[tuple[int, str, Event]]:
-        query = "SELECT id, at, body FROM events WHERE id > ? ORDER BY id"
-        for position, at, body in self.database.rows(query, after):
-            try:
+    def _fold(self, state: StudyState) -> Iterator[tuple[str, str, Event, StudyState]]:
+        query = "SELECT stamp, at, body FROM events WHERE id > ? ORDER BY id"
+        for stamp, at, body in self.database.rows(query, state.position):
+            with self.database.reading_event(state.position + 1):
                 event = EVENT.validate_json(body)
-                state.apply(event)
-            except (ValueError, LookupError):
-                message = f"{self.database.path} is damaged: event {position} cannot be read."
-                raise IgdaError(message) from None
-            yield position, at, event
+                state = state.after(event)
+            yield stamp, at, event, state
+
+    def _cache_fits(self) -> None:
+        self.database.rows("DELETE FROM fits WHERE stamp != ?", self._evidence_stamp)
+        for name, body in list(self._state.belief.fits.items()):
+            insert = "INSERT OR IGNORE INTO fits (name, stamp, body) VALUES (?, ?, ?)"
+            self.database.rows(insert, name, self._evidence_stamp, body)
 
 
-def _encode(event: Event) -> str:
+def encode(event: Event) -> str:
     try:
         return event.model_dump_json()
     except ValueError:

@@ -1,136 +1,168 @@
-"""Where a study stands: the fold of its events. Folding calls no model."""
+"""Where a study stands: the fold of its events, as an immutable value. Folding calls no model."""
 
-from itertools import takewhile
-from typing import Literal
-
-from pydantic import BaseModel, Field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from igda.agents.record import events
-from igda.agents.settings import EMBEDDED, RECORDED, Settings
-from igda.graphs.confidence import ConfidenceGraph, Result
+from igda.agents.settings import Settings
+from igda.graphs.belief import Belief
+from igda.graphs.evidence import Evidence
 from igda.graphs.knowledge import Costs
-from igda.graphs.variables import Edge, Experiment
+from igda.graphs.metrics import Score
+from igda.graphs.outcomes import EdgeTest
 
-Step = Literal["first_guess", "select", "experiment", "local_update"]
+if TYPE_CHECKING:
+    from igda.agents.methods import Method
+    from igda.agents.parts import Parts
 
-_TRIAL_RESULTS = 25
+Due = Literal["first_guess", "select", "experiment", "local_update"]
 
 
-class StudyState(BaseModel):
-    settings: Settings = Settings()
+@dataclass(frozen=True, eq=False)
+class StudyState:
+    parts: "Parts"
+    """The methods and judges that the settings can name."""
+    position: int = 0
+    """How many events it holds."""
+    settings: Settings = field(default_factory=Settings)
     prior: str | None = None
     fingerprint: str = ""
-    graph: ConfidenceGraph = Field(default_factory=ConfidenceGraph)
-    costs: Costs = Costs()
-    guessed_by: list[str] = []
-    guessed_with: Settings = Settings()
+    belief: Belief = field(default_factory=lambda: Belief(Evidence()))
+    """Made anew when the evidence changes. It works nothing out until it is asked."""
+    costs: Costs = field(default_factory=Costs)
+    guessed_by: tuple[str, ...] = ()
+    guessed_with: Settings = field(default_factory=Settings)
     """The settings of the first guess."""
     round: int = 1
     """The round that a result told now would join."""
     rounds_done: int = 0
     """Rounds that are closed and updated."""
-    proposals: list[events.Proposal] | None = None
-    """None until this round's experiments are selected."""
-    results_told: int = 0
-    results_fitted: int = 0
-    """How many of them the last update knew of."""
+    proposed: Mapping[int, list[events.Proposal]] = field(default_factory=dict)
+    """By round. The current one is missing until its experiments are selected."""
+    predictions: tuple[events.Predicted, ...] = ()
+    scores: Mapping[int, Score] = field(default_factory=dict)
+    last_experiment_id: int = 0
+    last_result_id: int = 0
 
     @property
-    def first_judge(self) -> str:
-        return self.settings.model or (RECORDED if self.prior else EMBEDDED)
+    def evidence(self) -> Evidence:
+        return self.belief.evidence
 
     @property
-    def update_judge(self) -> str:
-        return self.settings.update_model or self.first_judge
+    def method(self) -> "Method":
+        return self.parts.method(self.settings.method)
 
     @property
     def has_first_guess(self) -> bool:
         """Knowledge that settles every pair leaves nothing to guess."""
-        return bool(self.guessed_by) or not self.graph.unasked.any()
+        return bool(self.guessed_by) or not self.evidence.unasked.any()
 
-    def results_of(self, round_: int) -> list[Result]:
-        recent = takewhile(lambda result: result.round >= round_, reversed(self.graph.results))
-        return [result for result in recent if result.round == round_][::-1]
+    @property
+    def has_results_this_round(self) -> bool:
+        return bool(self.evidence.results_of(self.round))
 
-    def open_experiments(self) -> list[Experiment]:
-        answered = {(result.source, result.target) for result in self.results_of(self.round)}
-        index, unsettled = self.graph.index, self.graph.unsettled
+    @cached_property
+    def open_proposals(self) -> list[events.Proposal]:
+        evidence = self.evidence
+        answered = {result.experiment_id for result in evidence.results_of(self.round)}
         return [
-            Experiment.of(Edge(source, target), confidence, reason)
-            for source, target, confidence, reason in self.proposals or []
-            if (source, target) not in answered and unsettled[index[source], index[target]]
+            proposal
+            for proposal in self.proposed.get(self.round, [])
+            if proposal.id not in answered
+            and evidence.unsettled[evidence.cell(proposal.experiment)]
         ]
 
-    def next_step(self) -> Step | None:
-        if self.graph.unasked.any():
-            return "first_guess"
-        if self.rounds_done + 1 < self.round:
-            return "local_update"
-        if self.proposals is None:
-            return "select"
-        return "experiment" if self.proposals or self.results_of(self.round) else None
+    def open_experiments(self) -> list[EdgeTest]:
+        return [EdgeTest.of(*proposal[1:]) for proposal in self.open_proposals]
 
+    @cached_property
+    def due(self) -> Due | None:
+        """The first step that the record lacks; None when nothing is left to ask."""
+        if self.evidence.unasked.any() or not self.predictions:
+            return "first_guess"
+        if len(self.predictions) < self.round:
+            return "local_update"
+        if self.round not in self.proposed:
+            return "select"
+        return "experiment" if self.proposed[self.round] or self.has_results_this_round else None
+
+    @property
     def is_waiting(self) -> bool:
         """Whether the machine has nothing to do until someone tells it a result."""
-        step = self.next_step()
-        return step is None or (step == "experiment" and bool(self.open_experiments()))
+        return self.due is None or (self.due == "experiment" and bool(self.open_proposals))
 
-    def has_reached(self, rounds: int | None, target: float | None) -> bool:
-        if rounds is not None and self.rounds_done >= rounds:
-            return True
-        if target is None or self.results_of(self.round):
-            return False
-        # Until some results have tried it, a confident judge looks like a good one.
-        enough = min(_TRIAL_RESULTS, self.graph.unsettled.sum() / 10)
-        return bool(self.graph.tested.sum() >= enough) and self.graph.outlook.f1.mean >= target
+    def after(self, event: events.Event) -> Self:
+        changed, evidence = self._changed_by(event), self._evidence_after(event)
+        if evidence is not self.evidence:
+            method = self.parts.method(changed.get("settings", self.settings).method)
+            changed["belief"] = method.belief(evidence)
+        if self._calls_for_a_new_selection(event):
+            changed["proposed"] = {n: each for n, each in self.proposed.items() if n != self.round}
+        return replace(self, position=self.position + 1, **changed)
 
-    def apply(self, event: events.Event) -> None:
+    def _evidence_after(self, event: events.Event) -> Evidence:
+        evidence = self.evidence
         match event:
             case events.Started():
-                self.settings, self.prior = event.settings, event.prior
-                self.guessed_with, self.fingerprint = event.settings, event.fingerprint
-                self.graph.calibrated = event.calibrated
-                self.graph.error_rate = event.settings.error_rate
-            case events.Configured(settings=new):
-                if (new.per_round, new.batch) != (self.settings.per_round, self.settings.batch):
-                    self._reselect_unless_begun()
-                self.settings = new
-                if not self.guessed_by:
-                    self.guessed_with = new
+                return Evidence(event.settings.error_rate)
             case events.Described():
-                self.graph.describe(event.variables)
+                return evidence.with_variables(event.variables)
             case events.Constrained():
-                self.graph.constrain(event.knowledge)
-            case events.Costed():
-                self.costs = event.costs
-                self._reselect_unless_begun()
+                return evidence.with_knowledge(event.knowledge)
             case events.Measured():
-                self.graph.measure(event.measurements)
-                self._reselect_unless_begun()
+                return evidence.with_observations(event.measurements)
             case events.Guessed():
-                self.graph.guess(event.guesses)
-                self.guessed_by = list(dict.fromkeys([*self.guessed_by, event.judge]))
-            case events.Proposed():
-                self.proposals = event.proposals
+                return evidence.with_guesses(event.guesses)
             case events.Told():
-                numbered = enumerate(event.results, self.results_told + 1)
-                self.graph.add_results([Result(id_, self.round, *row) for id_, row in numbered])
-                self.results_told += len(event.results)
+                return evidence.with_results(event.results)
             case events.Noted():
-                self.graph.annotate(event.id, event.note)
+                return evidence.with_note(event.id, event.note)
             case events.Withdrawn():
-                self.graph.withdraw(event.ids, fitted=min(event.ids) <= self.results_fitted)
-            case events.Closed():
-                self.round += 1
-                self.proposals = None
+                return evidence.without(event.ids)
             case events.Updated():
-                self.graph.update(event.revisions, event.fit)
-                self.rounds_done += 1
-                self.results_fitted = self.results_told
-        if isinstance(event, events.Described | events.Constrained | events.Withdrawn):
-            # A study that had nothing left to ask may have something now.
-            self.proposals = self.proposals or None
+                return evidence.with_revisions(event.revisions)
+        return evidence
 
-    def _reselect_unless_begun(self) -> None:
-        if not self.results_of(self.round):
-            self.proposals = None
+    def _changed_by(self, event: events.Event) -> dict[str, Any]:
+        match event:
+            case events.Started(settings=new, prior=prior, fingerprint=digest):
+                return {"settings": new, "guessed_with": new, "prior": prior, "fingerprint": digest}
+            case events.Configured(settings=new):
+                guessed_with = self.guessed_with if self.guessed_by else new
+                return {"settings": new, "guessed_with": guessed_with}
+            case events.Costed():
+                return {"costs": event.costs}
+            case events.Guessed():
+                return {"guessed_by": tuple(dict.fromkeys((*self.guessed_by, event.judge)))}
+            case events.Proposed(proposals=new):
+                last = max([self.last_experiment_id, *(proposal.id for proposal in new)])
+                return {"proposed": {**self.proposed, self.round: new}, "last_experiment_id": last}
+            case events.Told(results=new):
+                last = max(self.last_experiment_id, *(result.experiment_id for result in new))
+                return {"last_result_id": new[-1].id, "last_experiment_id": last}
+            case events.Closed():
+                return {"round": self.round + 1}
+            case events.Updated():
+                return {"rounds_done": self.rounds_done + 1}
+            case events.Predicted():
+                return {"predictions": (*self.predictions, event)}
+            case events.Scored():
+                return {"scores": {**self.scores, event.round: event.score}}
+        return {}
+
+    def _calls_for_a_new_selection(self, event: events.Event) -> bool:
+        match event:
+            case events.Configured(settings=new):
+                resized = (new.per_round, new.batch) != (
+                    self.settings.per_round,
+                    self.settings.batch,
+                )
+                return resized and not self.has_results_this_round
+            case events.Costed() | events.Measured():
+                return not self.has_results_this_round
+            case events.Described() | events.Constrained() | events.Withdrawn():
+                # A study that had nothing left to ask may have something now.
+                return not self.proposed.get(self.round)
+        return False

@@ -1,19 +1,6 @@
-"""The `calibrated` method's belief: what each edge's chance is, and what is worth testing."""
+"""A belief turns evidence into probabilities, a graph and an outlook."""
 
-from igda.graphs.belief.forecast import Interval, Outlook, outlook
-from igda.graphs.belief.model import Fit, fit, probabilities, probability
-from igda.graphs.belief.predicting import best_prediction, prediction
-from igda.graphs.belief.selection import gains
+from igda.graphs.belief.base import Belief, FaceValue, Interval, Outlook, best_prediction
+from igda.graphs.belief.calibrated import Calibrated
 
-__all__ = [
-    "Fit",
-    "Interval",
-    "Outlook",
-    "best_prediction",
-    "fit",
-    "gains",
-    "outlook",
-    "prediction",
-    "probabilities",
-    "probability",
-]
+__all__ = ["Belief", "Calibrated", "FaceValue", "Interval", "Outlook", "best_prediction"]

@@ -1,119 +1,187 @@
 """What speaks for or against each pair, apart from that pair's own results.
 
-Each feature is computed for the pairs `among` some variables, so that one pair is cheap. The
-factors only bring the features to a like scale.
+Each feature is n×n. The factors only bring the features to a like scale.
 """
+
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from igda.graphs.arrays import Floats, Ints, Mask
-from igda.graphs.belief.answers import DOUBT, Answers, read_answers
-from igda.graphs.belief.measured import from_measurements
-from igda.graphs.belief.results import decided
-from igda.graphs.belief.wording import word_overlap
+from igda.graphs.arrays import Floats, Mask, logit, off_diagonal
+from igda.graphs.data.measurements import STATISTICS
 from igda.graphs.evidence import Evidence
 
 TYPICAL_SIZE = 20
+DOUBT = 0.01
+"""No answer of the judge is taken as surer than this."""
+EDGES_PER_VARIABLE = 1.8
+"""Stands in for the answers of a judge that gave none."""
+LEAST_SPREAD = 0.3
+"""Keeps slight differences between nearly equal answers slight."""
+STEM_LENGTH = 5
 
 
-def features(evidence: Evidence, among: Ints) -> dict[str, Floats]:
-    answers = read_answers(evidence.judged)
-    block = np.ix_(among, among)
-    names = word_overlap(tuple(each.name for each in evidence.variables))
-    texts = word_overlap(tuple(f"{each.name} {each.description}" for each in evidence.variables))
-    judged_alike = _judged_alike(answers.standard, among)
-    peers = _shares(_shares(np.maximum(judged_alike, 0) ** 2) + _shares(texts[among] ** 2))
-    constant = np.ones((len(among), len(among)))
+class _Judged(NamedTuple):
+    missing: Mask
+    chance: Floats
+    """The stated probability, or the judge's average where it stated none."""
+    log_odds: Floats
+    standard: Floats
+    """Log-odds in standard deviations from the judge's mean; 0 on the diagonal."""
+
+
+def features(evidence: Evidence) -> dict[str, Floats]:
+    judged = _on_our_scales(evidence.judged)
+    tested = evidence.decided & evidence.unsettled
+    found = evidence.found | evidence.required
+    names = _word_overlap(tuple(evidence.names))
+    texts = _word_overlap(tuple(f"{each.name} {each.description}" for each in evidence.variables))
+    judged_alike = _judged_alike(judged.standard)
+    peers = _shares(_shares(np.maximum(judged_alike, 0) ** 2) + _shares(texts**2))
     return {
-        "constant": constant,
-        "size": constant * np.log(len(evidence.variables) / TYPICAL_SIZE),
-        "named_alike": 2 * np.sqrt(names[block]),
-        "judged_alike": 3 * judged_alike[:, among],
-        **_from_answers(answers, peers, among),
-        **_from_found_edges(evidence, among),
-        **_from_surprises(_surprises(evidence, answers), peers, among),
-        **_from_data(evidence, among),
+        "constant": np.broadcast_to(1.0, found.shape),
+        "size": np.broadcast_to(np.log(len(found) / TYPICAL_SIZE), found.shape),
+        "named_alike": 2 * np.sqrt(names),
+        "judged_alike": 3 * judged_alike,
+        **_from_the_judge(judged, peers),
+        **_from_found_edges(found, tested),
+        **_from_surprises(found, tested & ~evidence.cited, judged, peers),
+        **_from_observations(evidence.observed, found, evidence.refuted | evidence.forbidden),
     }
 
 
-def _from_answers(answers: Answers, peers: Floats, among: Ints) -> dict[str, Floats]:
-    block = np.ix_(among, among)
-    standard = answers.standard[block]
-    claimed = np.maximum(answers.chance - DOUBT, 0) ** 2
-    paths = claimed[among] @ claimed[:, among]
-    usual_paths = claimed.sum(axis=0) @ claimed.sum(axis=1) / claimed.size
+def traits(confidences: Floats) -> dict[str, float]:
+    """What can be said of a judge before any result. Each is near 0 for a middling one."""
+    judged, pairs = _on_our_scales(confidences), off_diagonal(len(confidences))
+    claimed_per_variable = np.clip((judged.chance[pairs] - DOUBT).sum() / len(pairs), 1, 16)
     return {
-        "judge": answers.log_odds[block],
-        "unanswered": answers.missing[block].astype(float),
+        "constant": 1.0,
+        "symmetry": float(2 * (judged.standard * judged.standard.T)[pairs].mean() - 1),
+        "density": float(np.log(claimed_per_variable / 4)),
+        "leaning": float(judged.log_odds[pairs].mean() + 2),
+    }
+
+
+def _on_our_scales(confidences: Floats) -> _Judged:
+    size = len(confidences)
+    pairs = off_diagonal(size)
+    missing = np.isnan(confidences) | ~pairs
+    chance = np.clip((confidences + 100) / 200, DOUBT, 1 - DOUBT)
+    chance[missing] = (
+        min(EDGES_PER_VARIABLE / size, 0.5) if missing.all() else chance[~missing].mean()
+    )
+    log_odds = logit(chance)
+    said = log_odds[pairs]
+    standard = (log_odds - said.mean()) / max(said.std(), LEAST_SPREAD)
+    return _Judged(missing, chance * pairs, log_odds, standard * pairs)
+
+
+def _from_the_judge(judged: _Judged, peers: Floats) -> dict[str, Floats]:
+    standard = judged.standard
+    claimed = np.maximum(judged.chance - DOUBT, 0) ** 2
+    paths = claimed @ claimed
+    return {
+        "judge": judged.log_odds,
+        "unanswered": judged.missing.astype(float),
         "standard": standard,
         "standard_reverse": standard.T,
-        "standard_of_target": np.broadcast_to(answers.standard.mean(axis=0)[among], standard.shape),
-        "standard_of_peer_sources": 2 * peers @ answers.standard[:, among],
-        "judged_path_back": 1.5 * np.log((paths.T + 0.05) / (usual_paths + 0.05)),
+        "standard_of_target": np.broadcast_to(standard.mean(axis=0), standard.shape),
+        "standard_of_peer_sources": 2 * peers @ standard,
+        "judged_path_back": 1.5 * np.log((paths.T + 0.05) / (paths.mean() + 0.05)),
     }
 
 
-def _from_found_edges(evidence: Evidence, among: Ints) -> dict[str, Floats]:
-    block = np.ix_(among, among)
-    tested = decided(evidence)
-    found = _found(evidence)
-    paths = found[among].astype(float) @ found[:, among].astype(float)
+def _from_found_edges(found: Mask, tested: Mask) -> dict[str, Floats]:
+    paths = found.astype(float) @ found.astype(float)
     # People seldom list a variable that has no edge at all, so each miss makes the rest likelier.
-    edges, tests = ((each.sum(axis=0) + each.sum(axis=1))[among] for each in (found, tested))
-    own_edges = found[block].astype(int) + found[block].T
-    source_misses = (edges[:, None] == own_edges) * (tests[:, None] - tested[block])
-    target_misses = (edges == own_edges) * (tests - tested[block])
+    edges, tests = (each.sum(axis=0) + each.sum(axis=1) for each in (found, tested))
+    own_edges = found.astype(int) + found.T
+    source_misses = (edges[:, None] == own_edges) * (tests[:, None] - tested)
+    target_misses = (edges == own_edges) * (tests - tested)
     return {
-        "found_reverse": found[block].T.astype(float),
+        "found_reverse": found.T.astype(float),
         "found_path_back": np.minimum(paths.T, 1),
         "still_isolated": (source_misses + target_misses) / len(found),
     }
 
 
-def _from_data(evidence: Evidence, among: Ints) -> dict[str, Floats]:
-    if evidence.measured is None:
-        return {}
-    found = _found(evidence)
-    refuted = decided(evidence) & ~found | evidence.forbidden
-    return from_measurements(evidence.measured, found, refuted, among)
+def _from_surprises(found: Mask, fresh: Mask, judged: _Judged, peers: Floats) -> dict[str, Floats]:
+    """Results for like pairs, less a rough expectation of them. No variable is its own peer.
 
-
-def _found(evidence: Evidence) -> Mask:
-    return decided(evidence) & (evidence.present > evidence.absent) | evidence.required
-
-
-def _from_surprises(surprises: Floats, peers: Floats, among: Ints) -> dict[str, Floats]:
-    """Results for like pairs. No variable is its own peer, so no result predicts itself."""
+    Only `fresh` results count: the judge has not yet used them.
+    """
+    surprises = np.zeros(found.shape)
+    if fresh.any():
+        favour = np.exp(judged.standard[fresh] / 2)
+        expected = np.minimum(favour * found[fresh].sum() / favour.sum(), 0.9)
+        surprises[fresh] = found[fresh] - expected
     by_peer_sources = peers @ surprises
     return {
-        "peer_sources": 4 * by_peer_sources[:, among],
-        "peer_targets": 4 * surprises[among] @ peers.T,
+        "peer_sources": 4 * by_peer_sources,
+        "peer_targets": 4 * surprises @ peers.T,
         "peer_pairs": 8 * by_peer_sources @ peers.T,
     }
 
 
-def _surprises(evidence: Evidence, answers: Answers) -> Floats:
-    """Each result less a rough expectation of it; 0 where the judge has already used it."""
-    tested = decided(evidence) & ~evidence.cited
-    surprises = np.zeros(tested.shape)
-    if tested.any():
-        found = evidence.present[tested] > evidence.absent[tested]
-        favour = np.exp(answers.standard[tested] / 2)
-        surprises[tested] = found - np.minimum(favour * found.sum() / favour.sum(), 0.9)
-    return surprises
+def _from_observations(observed: Floats | None, found: Mask, refuted: Mask) -> dict[str, Floats]:
+    """Each is 0 where the table says nothing."""
+    if observed is None:
+        return {}
+    association, direct, link, direction = np.nan_to_num(observed)
+    # That a pair shows nothing speaks against it only as far as other pairs show something.
+    clear = _clarity(observed)
+    return {
+        "data": clear * ~np.isnan(observed[0]),
+        "data_association": clear * association,
+        "data_direct": clear * direct,
+        "data_link": link,
+        "data_direction": direction,
+        # One edge accounts for a link, so a result for the reverse pair tells much.
+        "data_link_found_reverse": link * found.T,
+        "data_link_refuted_reverse": link * refuted.T,
+    }
 
 
-def _judged_alike(standard: Floats, among: Ints) -> Floats:
+def _clarity(observed: Floats) -> float:
+    """Clear links for each variable, up to 1. Noise and very short tables show next to none."""
+    link = observed[STATISTICS.index("link")]
+    variables = max(np.count_nonzero(~np.isnan(link).all(axis=0)), 1)
+    return float(min(link[link > 0.5].sum() / 2 / variables, 1))
+
+
+def _judged_alike(standard: Floats) -> Floats:
     """How alike the judge treats two variables, as causes and as effects, from -1 to 1."""
     size = len(standard)
     centred = standard - np.add.outer(standard.sum(axis=1), standard.sum(axis=0)) / (size - 1)
     np.fill_diagonal(centred, 0)
-    alike = np.zeros((len(among), size))
+    alike = np.zeros((size, size))
     for profiles in (centred, centred.T):
-        lengths = np.sqrt(np.einsum("ij,ij->i", profiles, profiles)) + 1e-3
-        alike += profiles[among] @ profiles.T / np.outer(2 * lengths[among], lengths)
-    alike[np.arange(len(among)), among] = 0
+        lengths = np.linalg.norm(profiles, axis=1) + 1e-3
+        alike += profiles @ profiles.T / np.outer(2 * lengths, lengths)
+    np.fill_diagonal(alike, 0)
     return alike
+
+
+@lru_cache(maxsize=2)
+def _word_overlap(texts: tuple[str, ...]) -> Floats:
+    """The cosine between two texts' word stems, rare stems counting most; 0 on the diagonal."""
+    stems = [{word[:STEM_LENGTH] for word in re.findall(r"[^\W_]+", t.casefold())} for t in texts]
+    counts = Counter(stem for own in stems for stem in own)
+    rarity = {stem: float(np.log(len(texts) / count)) for stem, count in counts.items()}
+    shared = sorted(stem for stem, count in counts.items() if count > 1)
+    columns = {stem: column for column, stem in enumerate(shared)}
+    vectors = np.zeros((len(texts), len(shared)))
+    for row, own in enumerate(stems):
+        length = max(float(np.linalg.norm(sorted(rarity[stem] for stem in own))), 1e-9)
+        for stem in own & columns.keys():
+            vectors[row, columns[stem]] = rarity[stem] / length
+    overlap = vectors @ vectors.T
+    np.fill_diagonal(overlap, 0)
+    overlap.flags.writeable = False  # The cache hands the same array to every caller.
+    return overlap
 
 
 def _shares(weights: Floats) -> Floats:

@@ -74,7 +74,7 @@ def test_nothing_is_sent_unless_tracing_is_on(serve, langsmith):
 
 def test_a_step_too_long_for_one_trace_goes_on_in_another(serve, langsmith):
     script = (
-        "import igda.agents.calls.tracing as t, igda; t.RUNS_PER_TRACE = 5;"
+        "import igda.agents.tracing as t, igda; t.RUNS_PER_TRACE = 5;"
         f"igda.Study.create(None, list('ABCD'), method='igda', model='m', base_url='{serve().url}')"
     )
     env = environment(langsmith, LANGSMITH_TRACING="true")

@@ -1,0 +1,115 @@
+"""What a client sends the machine, as a run's input or in answer to its interrupt."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated, Any, TypeVar
+
+from langgraph.types import interrupt
+from pydantic import AfterValidator, BaseModel, StrictBool, TypeAdapter
+
+from igda.agents.opening import opening_events
+from igda.agents.record import changes, telling
+from igda.agents.record.events import Event
+from igda.agents.record.state import StudyState
+from igda.agents.run import Run
+from igda.agents.state import Input, State
+from igda.graphs.data.measuring import measure
+from igda.graphs.errors import IgdaError, validating
+from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.outcomes import Answer, EdgeTest, Outcome, as_outcome
+from igda.graphs.priors import Prior
+from igda.graphs.variables import Edge, as_variables
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_INPUT = TypeAdapter(Input)
+
+
+def _outcome(word: str) -> Outcome:
+    try:
+        return as_outcome(word)
+    except IgdaError as error:
+        raise ValueError(str(error)) from None
+
+
+class Pair(BaseModel, extra="forbid"):
+    source: str
+    target: str
+
+    @property
+    def experiment(self) -> Edge:
+        return Edge(self.source, self.target)
+
+
+class Reported(Pair):
+    result: StrictBool | Annotated[str, AfterValidator(_outcome)] | None
+    note: str = ""
+
+
+class Response(BaseModel, extra="forbid"):
+    """Results for any of the open experiments, and corrections of earlier ones."""
+
+    results: list[Reported] = []
+    replace: bool = False
+    withdraw: list[Pair] = []
+
+    def events(self, study: StudyState) -> list[Event]:
+        answers = [Answer(r.experiment, as_outcome(r.result), r.note) for r in self.results]
+        return changes.in_turn(
+            study,
+            *(partial(telling.withdraw, experiment=each.experiment) for each in self.withdraw),
+            partial(telling.tell, answers=answers, replace=self.replace),
+        )
+
+
+def apply_input(run: Run) -> State:
+    """Start a study or change the one that there is: all of the input, or none."""
+    with validating("The input"):
+        given = _INPUT.validate_python(run.state)
+    study, settings = run.study, given.get("settings") or {}
+    is_new = not study.evidence.variables
+    if not is_new and (given.get("variables") is not None or given.get("prior") is not None):
+        raise IgdaError("This thread already holds a study. Start the new one on a new thread.")
+    variables = as_variables(given.get("variables") or []) if is_new else study.evidence.variables
+    prior, response = _part(Prior, given, "prior"), _part(Response, given, "tell") or Response()
+    knowledge, costs = _part(Knowledge, given, "knowledge"), _part(Costs, given, "costs")
+    data = None if (columns := given.get("data")) is None else measure(columns, variables)
+    limits = {"rounds": given.get("rounds"), "target": given.get("target")}
+
+    def change(now: StudyState) -> list[Event]:
+        if is_new:
+            return opening_events(now.parts, variables, settings, prior, knowledge, costs, data)
+        return [*changes.configure(now, settings), *changes.amend(now, [], knowledge, costs, data)]
+
+    def checked(now: StudyState) -> list[Event]:
+        changes.check_limits(now.method, given.get("rounds"), given.get("target"))
+        return response.events(now)
+
+    run.journal.commit(lambda now: changes.in_turn(now, change, checked))
+    if data:
+        run.observer.notice(data.summary())
+    return {"limits": limits} if limits.keys() & given.keys() else {}
+
+
+def interview(run: Run, experiments: Sequence[EdgeTest]) -> bool:
+    """Stop until the client answers. False if it has nothing to tell."""
+    request: dict[str, Any] = {"experiments": [each.as_row() for each in experiments]}
+    while True:
+        response = interrupt(request, response_schema=Response)
+        strays = {each.experiment for each in response.results} - set(experiments)
+        try:
+            if strays and not response.replace:
+                raise IgdaError(
+                    f"{min(strays)} is not an open experiment. A correction needs replace."
+                )
+            run.journal.commit(response.events)
+        except IgdaError as error:
+            # Raising after `interrupt` returns would pin the bad answer to the thread.
+            request = {**request, "error": str(error)}
+        else:
+            return bool(response.results or response.withdraw)
+
+
+def _part(kind: type[Model], given: Input, name: str) -> Model | None:
+    with validating(f"The input's {name}"):
+        return None if given.get(name) is None else kind.model_validate(given.get(name))

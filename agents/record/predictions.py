@@ -1,0 +1,48 @@
+"""Each round's prediction is a fact of the record. No later change to a belief rewrites it."""
+
+from functools import cached_property
+
+from igda.agents.record.events import Predicted
+from igda.graphs.arrays import Floats, Mask, pack, unpack
+from igda.graphs.belief import Belief, Outlook
+from igda.graphs.evidence import Evidence
+from igda.graphs.judgements import as_chance
+
+_MOST_VARIABLES_WITH_DECIMALS = 50
+"""A larger study keeps whole confidences, which take a fraction of the room."""
+
+
+def prediction_of(belief: Belief) -> Predicted:
+    step = 0.01 if len(belief.evidence.variables) <= _MOST_VARIABLES_WITH_DECIMALS else 1
+    return Predicted(
+        edges=pack(belief.predicted),
+        confidences=pack(belief.confidences, step),
+        step=step,
+        outlook=belief.outlook,
+    )
+
+
+class PastBelief(Belief):
+    """A belief as it was recorded, with the evidence of that moment."""
+
+    def __init__(self, evidence: Evidence, prediction: Predicted) -> None:
+        super().__init__(evidence)
+        self._prediction = prediction
+
+    @cached_property
+    def confidences(self) -> Floats:
+        return unpack(
+            self._prediction.confidences, self.evidence.asked.shape, self._prediction.step
+        )
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        return as_chance(self.confidences)
+
+    @cached_property
+    def predicted(self) -> Mask:
+        return unpack(self._prediction.edges, self.evidence.asked.shape) > 0
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        return self._prediction.outlook
