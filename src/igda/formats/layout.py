@@ -1,14 +1,14 @@
 """Where to draw each variable and edge: layers from left to right, after Sugiyama."""
 
 from bisect import bisect, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from graphlib import TopologicalSorter
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import ceil, sqrt
-from operator import add
 from statistics import fmean
 from typing import NamedTuple
+
+import numpy as np
 
 from igda.graphs.cycles import break_cycles
 from igda.graphs.variables import Edge
@@ -58,25 +58,17 @@ def layered(names: Sequence[str], edges: Iterable[Edge]) -> Layout:
 
 
 def _layers(edges: list[Edge]) -> dict[str, int]:
+    import networkx as nx  # slow to load
+
     # Edges from mostly-causes to mostly-effects are the last to be turned round.
-    outflow: dict[str, int] = defaultdict(int)
-    for source, target in edges:
-        outflow[source] += 1
-        outflow[target] -= 1
+    outflow = Counter(edge.source for edge in edges)
+    outflow.subtract(edge.target for edge in edges)
     turned = set(break_cycles({e: outflow[e.source] - outflow[e.target] for e in edges}))
-    parents: dict[str, list[str]] = {name: [] for name in outflow}
-    children: dict[str, list[str]] = {name: [] for name in outflow}
-    for edge in edges:
-        source, target = reversed(edge) if edge in turned else edge
-        parents[target].append(source)
-        children[source].append(target)
-    order = list(TopologicalSorter(parents).static_order())
-    layer: dict[str, int] = {}
-    for name in order:
-        layer[name] = max((layer[parent] + 1 for parent in parents[name]), default=0)
-    for name in reversed(order):  # move towards the children where that shortens the edges
-        if len(children[name]) > len(parents[name]):
-            layer[name] = min(layer[child] for child in children[name]) - 1
+    dag = nx.from_edgelist([e[::-1] if e in turned else e for e in edges], nx.MultiDiGraph)
+    layer = {name: x for x, names in enumerate(nx.topological_generations(dag)) for name in names}
+    for name in reversed(layer):  # move towards the children where that shortens the edges
+        if dag.out_degree(name) > dag.in_degree(name):
+            layer[name] = min(layer[child] for child in dag[name]) - 1
     return layer
 
 
@@ -118,28 +110,18 @@ def _heights(
     layers: list[list[_Stop]], before: _Neighbours, after: _Neighbours
 ) -> dict[_Stop, float]:
     """Bring each stop as near to its neighbours as the order and the room allow."""
+    from scipy.optimize import isotonic_regression  # slow to load
+
     height: dict[_Stop, float] = {stop: 0.0 for layer in layers for stop in layer}
     for sweep in range(_SWEEPS):
         for layer in reversed(layers) if sweep % 2 else layers:
-            room = [1.0 if isinstance(stop, str) else _LANE for stop in layer]
-            packed = [end - size / 2 for end, size in zip(accumulate(room), room, strict=True)]
+            room = np.array([1.0 if isinstance(stop, str) else _LANE for stop in layer])
+            packed = room.cumsum() - room / 2
             wanted = [fmean(height[n] for n in before[stop] + after[stop]) for stop in layer]
-            shifts = _rising([want - base for want, base in zip(wanted, packed, strict=True)])
-            height.update(zip(layer, map(add, packed, shifts), strict=True))
+            shifts = isotonic_regression(wanted - packed).x
+            height.update(zip(layer, (packed + shifts).tolist(), strict=True))
     top = min(height.values(), default=0.0)
     return {stop: y - top for stop, y in height.items()}
-
-
-def _rising(values: list[float]) -> list[float]:
-    """The nearest sequence that never falls: neighbours in the wrong order share their mean."""
-    runs: list[tuple[float, int]] = []
-    for value in values:
-        total, count = value, 1
-        while runs and runs[-1][0] / runs[-1][1] > total / count:
-            earlier_total, earlier_count = runs.pop()
-            total, count = total + earlier_total, count + earlier_count
-        runs.append((total, count))
-    return [total / count for total, count in runs for _ in range(count)]
 
 
 def _in_rows(names: list[str], layers: int, top: float) -> dict[str, Point]:
