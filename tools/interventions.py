@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from igda.graphs.data.cells import TableLike
-from igda.graphs.data.measurements import some
 from igda.graphs.data.perturbations import read_perturbations
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, some
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, VariablesLike, as_variables, known_edge
 

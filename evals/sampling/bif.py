@@ -1,6 +1,6 @@
 """Published tables, read from a BIF file and laid over a graph's variables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from igda.evals.sampling.categorical import CategoricalNetwork, Table
 from igda.evals.sampling.network import Structure
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError, missing_extra
+from igda.graphs.errors import IgdaError, missing_extra, some
 from igda.graphs.variables import Edge
 
 
@@ -67,15 +67,13 @@ def _names_in_file(graph: DescribedGraph, in_file: set[str], path: str | Path) -
 
 def _check_same(kind: str, in_file: set[Any], in_graph: set[Any], path: str | Path) -> None:
     sides = {"file": in_file - in_graph, "graph": in_graph - in_file}
-    found = [f"Only in the {side}: {_some(extra)}." for side, extra in sides.items() if extra]
+    found = [
+        f"Only in the {side}: {some(sorted(map(str, extra)), most=5)}."
+        for side, extra in sides.items()
+        if extra
+    ]
     if found:
         raise IgdaError(f"{path} and the graph have different {kind}. {' '.join(found)}")
-
-
-def _some(items: Iterable[object], limit: int = 5) -> str:
-    listed = sorted(map(str, items))
-    rest = f" and {len(listed) - limit} more" if len(listed) > limit else ""
-    return ", ".join(listed[:limit]) + rest
 
 
 def _table(cpd: Any, parents: Sequence[str]) -> Table:

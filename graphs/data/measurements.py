@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from igda.graphs.arrays import Floats, positions
+from igda.graphs.errors import some
 from igda.graphs.variables import Edge
 
 STATISTICS = ("association", "direct", "link", "direction")
@@ -20,7 +21,7 @@ STATISTICS = ("association", "direct", "link", "direction")
 """
 CLEAR = float(np.arcsinh(3))
 """Unrelated variables pass this about once in a thousand pairs."""
-LONGEST_LIST = 8
+MOST_NOTES = 8
 
 _STEP = 0.02
 _SILENT = np.iinfo(np.int16).min
@@ -49,9 +50,9 @@ class Reading(BaseModel):
             lines.append(f"Left out ({reason}): {some(names)}.")
         if self.unmatched:
             lines.append(f"Columns that match no variable: {some([*map(repr, self.unmatched)])}.")
-        lines += self.notes[:LONGEST_LIST]
-        if len(self.notes) > LONGEST_LIST:
-            lines.append(f"There are {len(self.notes) - LONGEST_LIST} more such notes.")
+        lines += self.notes[:MOST_NOTES]
+        if len(self.notes) > MOST_NOTES:
+            lines.append(f"There are {len(self.notes) - MOST_NOTES} more such notes.")
         return lines
 
 
@@ -100,8 +101,3 @@ class Measurements(Reading):
         total = len(self.columns) + len(self.left_out)
         used = f"{self.rows:,} rows, with columns for {len(self.columns)} of {total} variables."
         return "\n".join([used, *self.remarks()])
-
-
-def some(items: Sequence[str]) -> str:
-    rest = f" and {len(items) - LONGEST_LIST} more" if len(items) > LONGEST_LIST else ""
-    return ", ".join(items[:LONGEST_LIST]) + rest

@@ -8,13 +8,12 @@ from igda.agents.record.calls import Call
 from igda.agents.settings import Settings
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
+from igda.graphs.errors import some
 from igda.graphs.variables import Edge, Experiment, Variable
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
 from igda.study import Study
 from igda.tools import KnownGraph
-
-_MOST_LISTED = 8
 
 
 def count(number: int, noun: str) -> str:
@@ -50,7 +49,7 @@ def session_text(session: Mapping[str, Any]) -> str:
 
 
 def variables(read: Sequence[Variable]) -> str:
-    return f"{count(len(read), 'variable')}: {_some([variable.name for variable in read], '; ')}."
+    return f"{count(len(read), 'variable')}: {some([variable.name for variable in read], '; ')}."
 
 
 def whats_open(round_: int, open_: int) -> str:
@@ -171,7 +170,7 @@ def graphs(rows: Sequence[Mapping[str, Any]]) -> str:
 def _moment(moment: Moment) -> str:
     aside = " (since set aside by a correction)" if moment.set_aside else ""
     event = f"{moment.kind}: {moment.detail}".removesuffix(": ") + aside
-    notes = [f"after: {_some(moment.results, '; ')}"] if moment.results else []
+    notes = [f"after: {some(moment.results, '; ')}"] if moment.results else []
     notes += [f"call {said.call}: {said.text.strip()}" for said in moment.reasoning[:3]]
     if more := moment.reasoning[3:]:
         notes.append(f"and {len(more)} more replies, which --json holds")
@@ -192,9 +191,4 @@ def _interval(interval: Interval, digits: int) -> str:
 
 
 def _cycles(groups: Sequence[Sequence[str]]) -> str:
-    return _some([f"among {_some(group, ', ')}" for group in groups], "; ")
-
-
-def _some(items: Sequence[str], separator: str) -> str:
-    more = len(items) - _MOST_LISTED
-    return separator.join(items[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return some([f"among {some(group)}" for group in groups], "; ")

@@ -21,7 +21,7 @@ from igda.formats.saving import save
 from igda.formats.tables import is_table, is_workbook, opens_with, read_sheets
 from igda.formats.text import read_text
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError, suggestion
+from igda.graphs.errors import IgdaError, some, suggestion
 from igda.graphs.variables import Edge
 
 _log = logging.getLogger(__name__)
@@ -51,7 +51,6 @@ FORMATS = {
 }
 
 _SIGNS = {"undirected": "—", "bidirected": "↔", "partly directed": "?"}
-_EDGES_NAMED = 10
 
 
 def holds_edges(path: Path) -> bool:
@@ -172,13 +171,12 @@ def _refuse_undirected(path: Path, links: list[Link]) -> None:
     named = [
         f"{link.source} {_SIGNS[link.kind]} {link.target}"
         + (f" (line {link.line})" if link.line else "")
-        for link in links[:_EDGES_NAMED]
+        for link in links
     ]
-    more = f" and {len(links) - _EDGES_NAMED} more" if len(links) > _EDGES_NAMED else ""
     raise fault(
         path,
         None,
         f"{len(links)} {'edge has' if len(links) == 1 else 'edges have'} no single direction "
         f"({', '.join(f'{count} {kind}' for kind, count in counts.items())}): "
-        f"{', '.join(named)}{more}. Give each a direction or remove it.",
+        f"{some(named, most=10)}. Give each a direction or remove it.",
     )
