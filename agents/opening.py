@@ -37,7 +37,7 @@ def opening_events(
         prior=None if prior is None else inputs.prior_from(prior),
         knowledge=None if knowledge is None else inputs.knowledge_from(knowledge, names),
         costs=None if costs is None else inputs.costs_from(costs, names),
-        measurements=None if data is None else inputs.measurements_from(data, described.variables),
+        measurements=None if data is None else inputs.observations_from(data, described.variables),
     )
 
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, PlainValidator, WithJsonSchema
 from igda.graphs import belief
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
 from igda.graphs.cycles import cycles
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN, Confidences, Revision, as_signed, revised
 from igda.graphs.knowledge import Knowledge
@@ -46,7 +46,7 @@ class ConfidenceGraph(BaseModel):
     error_rate: float = 0
     variables: list[Variable] = []
     knowledge: Knowledge = Knowledge()
-    measurements: Measurements | None = None
+    measurements: Observations | None = None
     guessed: Annotated[Floats, PlainValidator(lambda rows: np.asarray(rows, float)), _MATRIX] = (
         Field(default_factory=lambda: np.zeros((0, 0)))
     )
@@ -234,7 +234,7 @@ class ConfidenceGraph(BaseModel):
         self.knowledge = knowledge
         self._outdate()
 
-    def measure(self, measurements: Measurements) -> None:
+    def measure(self, measurements: Observations) -> None:
         self.measurements = measurements
         self._outdate()
 

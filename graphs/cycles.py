@@ -9,7 +9,7 @@ def cycles(edges: Iterable[Edge]) -> list[list[str]]:
     """The groups of variables that all lead to each other, each sorted, in sorted order."""
     import networkx as nx  # slow to load
 
-    groups = nx.strongly_connected_components(nx.from_edgelist(edges, nx.DiGraph))
+    groups = nx.strongly_connected_components(nx.DiGraph(list(edges)))
     return sorted(sorted(group) for group in groups if len(group) > 1)
 
 

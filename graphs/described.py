@@ -18,6 +18,10 @@ class DescribedGraph(BaseModel):
     provenance: dict[str, str] = {}
     """Credit for the structure and the descriptions. It can give edges away: no judge sees it."""
 
+    @property
+    def names(self) -> list[str]:
+        return [variable.name for variable in self.variables]
+
     def to_networkx(self) -> "nx.DiGraph[str]":
         import networkx as nx
 

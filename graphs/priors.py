@@ -1,15 +1,13 @@
 """First confidences recorded beforehand, which replace the first guess."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, Field
 
-from igda.formats.text import read_text
 from igda.graphs.arrays import Floats, positions
-from igda.graphs.errors import IgdaError, validating
+from igda.graphs.errors import IgdaError
 from igda.graphs.variables import known_edge
 
 Signed = Annotated[float, Field(ge=-100, le=100, strict=True, allow_inf_nan=False)]
@@ -34,8 +32,3 @@ class Prior(BaseModel, extra="forbid"):
                 raise IgdaError(f"The prior gives {edge} two different confidences.")
             matrix[cell] = confidence
         return matrix if self.default is None else np.nan_to_num(matrix, nan=self.default)
-
-
-def read_prior(path: Path) -> Prior:
-    with validating(path):
-        return Prior.model_validate_json(read_text(path))

@@ -9,6 +9,7 @@ import networkx as nx
 import pytest
 
 from igda.agents.settings import Settings
+from igda.formats.files import load
 from igda.formats.graph_formats import read_graph
 
 from support import ROOT
@@ -32,7 +33,7 @@ def test_the_tutorial_leads_to_a_dag_for_dagitty(igda, clone):
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         done = igda(*shlex.split(line)[1:])
         assert done.code == 0, f"{line}\n{done.err}"
-    graph = read_graph(clone / "orchard.dagitty").to_networkx()
+    graph = read_graph(load(clone / "orchard.dagitty")).to_networkx()
     assert nx.is_directed_acyclic_graph(graph)
     assert len(graph) == 8
     assert graph.has_edge("late frost", "blossom survival")

@@ -1,9 +1,9 @@
-"""Answers experiments from measurements: control rows, and rows where a variable was perturbed."""
+"""Answers experiments from a screen: control rows, and rows where a variable was perturbed."""
 
 from collections.abc import Sequence
 
-from igda.graphs.data.cells import TableLike
-from igda.graphs.data.perturbations import read_perturbations
+from igda.graphs.data.cells import TableLike, as_cells
+from igda.graphs.data.screen import read_screen
 from igda.graphs.errors import IgdaError, some
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, VariablesLike, as_variables, known_edge
@@ -39,8 +39,8 @@ class Interventions:
             raise IgdaError(f"The relevant effect must be above 0, not {relevant_effect}.")
         variables = as_variables(variables)
         self._names = {variable.name for variable in variables}
-        self._data = read_perturbations(table, variables, column)
-        self._effects = Effects(self._data)
+        self._screen = read_screen(as_cells(table), variables, column)
+        self._effects = Effects(self._screen)
         self._rate, self._relevant = false_discovery_rate, relevant_effect
 
     def __call__(self, edges: Sequence[Edge]) -> dict[Edge, Outcome]:
@@ -58,11 +58,11 @@ class Interventions:
 
     def summary(self) -> str:
         """What was matched and what was left out."""
-        data = self._data
+        screen = self._screen
         lines = [
-            f"{data.controls.sum():,} control rows, and {(~data.controls).sum():,} rows that "
-            f"perturb {len(data.rows)} of {len(self._names)} variables."
+            f"{screen.controls.sum():,} control rows, and {(~screen.controls).sum():,} rows that "
+            f"perturb {len(screen.rows)} of {len(self._names)} variables."
         ]
-        if never := sorted(self._names - data.rows.keys()):
+        if never := sorted(self._names - screen.rows.keys()):
             lines.append(f"Never perturbed, so their effects stay inconclusive: {some(never)}.")
-        return "\n".join([*lines, *data.table.reading().remarks()])
+        return "\n".join([*lines, *screen.report.remarks()])

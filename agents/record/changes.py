@@ -12,7 +12,7 @@ from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
 from igda.agents.settings import FIXED, RECORDED, Settings
 from igda.graphs.arrays import off_diagonal
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import Confidences
 from igda.graphs.knowledge import Costs, Knowledge
@@ -30,7 +30,7 @@ def start(
     prior: Prior | None = None,
     knowledge: Knowledge | None = None,
     costs: Costs | None = None,
-    measurements: Measurements | None = None,
+    measurements: Observations | None = None,
 ) -> list[Event]:
     if len(variables) < 2:
         raise IgdaError(f"A study needs at least two variables, and {len(variables)} were given.")
@@ -109,7 +109,7 @@ def amend(
     variables: Sequence[Variable],
     knowledge: Knowledge | None,
     costs: Costs | None,
-    measurements: Measurements | None,
+    measurements: Observations | None,
 ) -> list[Event]:
     graph = state.graph
     merged, size = merged_variables(state, variables), len(graph.names)
@@ -135,7 +135,7 @@ def close(state: StudyState) -> list[Event]:
     return [events.Closed()] if state.next_step() == "experiment" else []
 
 
-def _measured(measurements: Measurements, calibrated: bool) -> Event:
+def _measured(measurements: Observations, calibrated: bool) -> Event:
     if not calibrated:
         raise IgdaError("Only the method calibrated can weigh a table of measurements.")
     return events.Measured(measurements=measurements)

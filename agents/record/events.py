@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from igda.agents.settings import Settings
 from igda.graphs.belief import Fit
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
@@ -53,7 +53,7 @@ class Costed(BaseModel):
 
 class Measured(BaseModel):
     kind: Literal["measured"] = "measured"
-    measurements: Measurements
+    measurements: Observations
 
 
 class Guessed(BaseModel):

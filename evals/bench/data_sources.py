@@ -11,11 +11,10 @@ from pydantic import BaseModel
 
 from igda.evals.bench import problems
 from igda.evals.sampling import Network, from_bif, random_mechanisms, random_tables
-from igda.formats.text import read_bytes
-from igda.graphs.data.cells import TableLike, read_cells
+from igda.formats.files import load
 from igda.graphs.data.columns import read_columns
 from igda.graphs.described import DescribedGraph
-from igda.inputs import as_path
+from igda.inputs import DataLike, as_path, cells_from
 
 ROWS = 1_000
 
@@ -39,7 +38,7 @@ class Source(BaseModel):
         """GRAPH=FILE, or a FILE that is named after its graph. A bad one fails before any run."""
         name, _, file = ("", "", text) if Path(text).exists() else text.rpartition("=")
         path = as_path(file).absolute()
-        digest = hashlib.sha256(read_bytes(path, limit=2**31)).hexdigest()
+        digest = hashlib.sha256(load(path, limit=2**31).content).hexdigest()
         (graph,) = problems.load([name or path.stem])
         source = cls(kind=PUBLISHED if path.suffix == ".bif" else REAL, path=path, digest=digest)
         source.columns(graph, seed=0)
@@ -53,15 +52,15 @@ class Source(BaseModel):
             return from_bif(self.path, graph)
         return (random_tables if self.kind == TABLES else random_mechanisms)(graph, seed)
 
-    def table(self, graph: DescribedGraph, seed: int) -> TableLike:
+    def table(self, graph: DescribedGraph, seed: int) -> DataLike:
         if self.path and self.kind == REAL:
             return self.path
         return as_table(graph, self._rows(graph, seed))
 
     def columns(self, graph: DescribedGraph, seed: int) -> dict[str, NDArray[Any]]:
         """The table as igda reads it, for a contender that takes numbers."""
-        table = read_columns(read_cells(self.table(graph, seed)), graph.variables)
-        return {name: column.values for name, column in table.columns.items()}
+        columns, _ = read_columns(cells_from(self.table(graph, seed)), graph.variables)
+        return {name: column.values for name, column in columns.items()}
 
     def _rows(self, graph: DescribedGraph, seed: int) -> NDArray[Any]:
         rng, shape = np.random.default_rng(seed), (ROWS, len(graph.variables))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from igda.formats.saving import save
+from igda.formats.files import save
 from igda.graphs.errors import IgdaError
 
 

@@ -14,7 +14,8 @@ from igda.evals.bench.folder import Folder
 from igda.evals.bench.runs import GOOD_F1, Spent
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.priors import Prior, read_prior
+from igda.graphs.priors import Prior
+from igda.inputs import prior_from
 from igda.reports import judges
 from igda.study import Study
 
@@ -91,7 +92,7 @@ class Guesses:
             "method": method,
             "model": judge.model,
             "base_url": judge.base_url,
-            "prior": file and read_prior(file),
+            "prior": file and prior_from(file),
             **self._settings.model_dump(include=_SHAPE_A_GUESS),
         }
         path = self._folder.study(f"{graph.name} first guess {judge} {form}", inputs)

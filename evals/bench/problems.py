@@ -8,6 +8,7 @@ from igda.formats.graph_formats import read_graph
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge, Variable
+from igda.inputs import as_file
 
 PAPER_GRAPHS = (
     "arctic",
@@ -25,7 +26,7 @@ def load(names: Iterable[str]) -> list[DescribedGraph]:
     """Each graph is called after its file, which is how its prior and its tables are found."""
     graphs: dict[str, DescribedGraph] = {}
     for file in dict.fromkeys(bundled.graph_file(name) for name in names):
-        graph = read_graph(file).model_copy(update={"name": file.stem})
+        graph = read_graph(as_file(file)).model_copy(update={"name": file.stem})
         if graph.name in bundled.names() and not bundled.holds(graph):
             raise IgdaError(f"{file} is not the bundled {graph.name}, so it needs another name.")
         if not graph.edges:

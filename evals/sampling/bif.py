@@ -60,7 +60,7 @@ def _names_in_file(graph: DescribedGraph, in_file: set[str], path: str | Path) -
     ]
     _check_same("variables", in_file, set(names), path)
     if len(names) > len(in_file):
-        shared = _some({name for name in names if names.count(name) > 1})
+        shared = some(sorted({name for name in names if names.count(name) > 1}), most=5)
         raise IgdaError(f"Several variables match {shared} in {path}. Give each its own alias.")
     return names
 

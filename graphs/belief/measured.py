@@ -3,7 +3,7 @@
 import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask
-from igda.graphs.data.measurements import STATISTICS
+from igda.graphs.data.observations import STATISTICS
 
 
 def clarity(measured: Floats) -> float:

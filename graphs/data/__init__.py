@@ -1,1 +1,1 @@
-"""Tables of measurements: reading them, and what they say of each pair of variables."""
+"""Tables of data as numbers, and what they say of each pair of variables."""

@@ -1,30 +1,21 @@
-"""A file, a mapping or a data frame as columns of text, so that all three are read alike."""
+"""A table as columns of text, wherever it came from, and which column holds which variable."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from operator import itemgetter
-from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from igda.formats.places import fault, quoted
-from igda.formats.spreadsheet_text import unguarded
-from igda.formats.tables import Row, read_table
 from igda.graphs.errors import IgdaError
-from igda.graphs.variables import tidy_name
-from igda.inputs import as_path
-
-SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "median", "sd")
+from igda.graphs.variables import Variable, tidy_name
 
 
 class Frame(Protocol):
     """A mapping of heading to values, or a pandas DataFrame."""
 
     def items(self) -> Iterable[tuple[Any, Any]]: ...
-
-
-TableLike = str | os.PathLike[str] | Frame
 
 
 class TextColumn(NamedTuple):
@@ -37,8 +28,14 @@ class Cells:
     columns: list[TextColumn]
     lines: Sequence[int]
     """Each row's line in the file, or its number in a table that has no file."""
-    path: Path | None = None
+    name: str = "The data"
+    unit: str = "row"
+    """What `lines` count."""
     notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.lines:
+            raise self.fault("The table has no rows under its header.")
 
     def thinned(self, most: int) -> "Cells":
         """At most so many rows, by a fixed lot: every nth could fall in step with the design."""
@@ -47,51 +44,27 @@ class Cells:
         pick = itemgetter(*sorted(Random(0).sample(range(len(self.lines)), most)))
         columns = [TextColumn(heading, pick(cells)) for heading, cells in self.columns]
         note = f"The rows are a random sample of the table's {len(self.lines):,}."
-        return Cells(columns, pick(self.lines), self.path, (*self.notes, note))
+        return replace(self, columns=columns, lines=pick(self.lines), notes=(*self.notes, note))
+
+    def place(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"
 
     def fault(self, cause: str, row: int | None = None) -> IgdaError:
-        line = None if row is None else self.lines[row]
-        if self.path:
-            return fault(self.path, line, cause)
-        return IgdaError(f"The data, row {line}: {cause}" if line else f"The data: {cause}")
+        place = "" if row is None else f", {self.place(row)}"
+        return IgdaError(f"{self.name}{place}: {cause}")
 
 
-def read_cells(table: TableLike) -> Cells:
-    cells = _from_file(table) if isinstance(table, str | os.PathLike) else _from_frame(table)
-    if not cells.lines:
-        raise cells.fault("The table has no rows under its header.")
-    return cells
+TableLike = Cells | Frame
 
 
-def _from_file(given: str | os.PathLike[str]) -> Cells:
-    path = as_path(given)
-    header, rows = read_table(path)
-    rows = [row for row in rows if row.cells != header.cells]  # Joined files repeat their header.
-    end = _end_of_measurements(rows)
-    notes = tuple(f"Line {row.line} sums up the others, and was left out." for row in rows[end:])
-    rows = rows[:end]
-    columns = [
-        TextColumn(tidy_name(unguarded(heading)), cells)
-        for heading, *cells in zip(header.cells, *(row.cells for row in rows), strict=True)
-    ]
-    return Cells(columns, [row.line for row in rows], path, notes)
-
-
-def _end_of_measurements(rows: Sequence[Row]) -> int:
-    """Where any closing rows of totals start. A word that recurs is a category instead."""
-    labels = [row.filled()[0].casefold().rstrip(":") for row in rows]
-    end = len(rows)
-    while end and labels[end - 1] in SUMMARIES and labels.count(labels[end - 1]) == 1:
-        end -= 1
-    return end
-
-
-def _from_frame(frame: Frame) -> Cells:
-    if not hasattr(frame, "items"):
+def as_cells(table: TableLike) -> Cells:
+    if isinstance(table, Cells):
+        return table
+    if not hasattr(table, "items"):
         raise IgdaError(
             "The data must be a file, a mapping of column name to values, or a pandas DataFrame."
         )
-    columns = [_column(tidy_name(str(heading)), values) for heading, values in frame.items()]
+    columns = [_column(tidy_name(str(heading)), values) for heading, values in table.items()]
     length = len(columns[0].cells) if columns else 0
     for heading, cells in columns:
         if len(cells) != length:
@@ -110,3 +83,55 @@ def _column(heading: str, values: object) -> TextColumn:
     ):
         raise IgdaError(f"The data: {quoted(heading)} must be a list with one value for each row.")
     return TextColumn(heading, ["" if value is None else str(value).strip() for value in values])
+
+
+def quoted(text: object) -> str:
+    """The start of a piece of input, safe to print."""
+    return repr(str(text)[:80])
+
+
+def match(cells: Cells, variables: Sequence[Variable]) -> dict[str, int]:
+    """Each variable's column. An exact name wins over an alias, and both over a loose spelling."""
+    names = {variable.name: variable.name for variable in variables}
+    aliases = {variable.name: tidy_name(variable.alias) for variable in variables if variable.alias}
+    found: dict[str, int] = {}
+    for spelling in (str, loose, _without_unit):
+        for labels in (names, aliases):
+            found |= _match_rest(cells, labels, spelling, found)
+    return dict(sorted(found.items()))
+
+
+def loose(name: str) -> str:
+    """Without case, and with the marks that programs put for a space as one."""
+    return " ".join(re.split(r"[\s_.]+", name.casefold())).strip()
+
+
+def _without_unit(heading: str) -> str:
+    return loose(re.sub(r"[(\[][^(\[]*[)\]]$", "", heading))
+
+
+def _match_rest(
+    cells: Cells, labels: dict[str, str], spelling: Callable[[str], str], found: dict[str, int]
+) -> dict[str, int]:
+    taken = set(found.values())
+    columns, claims = defaultdict(list), defaultdict(list)
+    for position, column in enumerate(cells.columns):
+        if position not in taken and (key := spelling(column.heading)):
+            columns[key].append(position)
+    for name in sorted(labels.keys() - found.keys()):
+        # A variable keeps its own brackets: "size (left)" is not "size (right)".
+        claims[labels[name] if spelling is str else loose(labels[name])].append(name)
+    matched = {}
+    for key in sorted(columns.keys() & claims.keys()):
+        (name, *rivals), (position, *twins) = claims[key], columns[key]
+        heading = quoted(cells.columns[position].heading)
+        if twins:
+            other = quoted(cells.columns[twins[0]].heading)
+            raise cells.fault(f"The columns {heading} and {other} both match {name}. Rename one.")
+        if rivals:
+            raise cells.fault(
+                f"The column {heading} matches both {name} and {rivals[0]}. "
+                "Give it the exact name of one."
+            )
+        matched[name] = position
+    return matched

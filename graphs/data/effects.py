@@ -1,18 +1,18 @@
 """How a perturbed source moves a target, with the target's other likely causes held fixed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import orth
+from scipy.stats import chi2, ncx2
 
 from igda.graphs.arrays import Floats, Mask, positions
-from igda.graphs.data.bases import Basis, basis
 from igda.graphs.data.columns import FEWEST_VALUES, Column
-from igda.graphs.data.comparison import compare
-from igda.graphs.data.dependence import Regressions
-from igda.graphs.data.perturbations import Perturbations
+from igda.graphs.data.regressions import Basis, Regressions, basis
+from igda.graphs.data.screen import Screen
 from igda.graphs.data.structure import fitting_shares
 from igda.graphs.variables import Edge
 
@@ -24,6 +24,9 @@ SUSPICIOUS, NO_SIGN = 0.05, 0.25
 """Levels of the p-values that check a test."""
 ROWS_PER_TERM = 10
 
+FEWEST_SPARE_ROWS = 5
+NEGLIGIBLE = 1e-6
+
 
 class Effect(NamedTuple):
     p_none: float = 1.0
@@ -33,19 +36,17 @@ class Effect(NamedTuple):
 
 
 class Effects:
-    def __init__(self, perturbations: Perturbations) -> None:
-        self._data = perturbations
-        self._columns = columns = perturbations.table.columns
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._columns = columns = screen.columns
         self._index = positions(list(columns))
         self._causes = [basis(column) for column in columns.values()]
-        unforced = [
-            _unforced(column, perturbations.rows.get(name)) for name, column in columns.items()
-        ]
+        unforced = [_unforced(column, screen.rows.get(name)) for name, column in columns.items()]
         self._shares = fitting_shares(Regressions(self._causes), unforced)
 
     def of(self, edge: Edge, relevant: float) -> Effect | None:
         """None if the source was never perturbed, or the target was not measured."""
-        if edge.source not in self._data.rows or edge.target not in self._columns:
+        if edge.source not in self._screen.rows or edge.target not in self._columns:
             return None
         shares = self._shares[:, self._index[edge.target]].copy()
         if edge.source in self._index:
@@ -64,7 +65,8 @@ class Effects:
         complete = np.all([~np.isnan(target.values), *(each.known for each in held)], axis=0)
         if source:
             complete &= ~np.isnan(source.values)
-        control, perturbed = self._data.controls & complete, self._data.rows[edge.source] & complete
+        control = self._screen.controls & complete
+        perturbed = self._screen.rows[edge.source] & complete
         if min(control.sum(), perturbed.sum()) < FEWEST_VALUES:
             return Effect()
         rows = control | perturbed
@@ -118,3 +120,46 @@ def _movement(source: Column, control: Mask, perturbed: Mask) -> float:
     """The root mean square distance of the perturbed values from the controls' mean."""
     values = _on_rows(source, control | perturbed).effect
     return float(np.sqrt(((values[perturbed] - values[control].mean(axis=0)) ** 2).sum(1).mean()))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    p_none: float = 1.0
+    """The p-value for: every tested weight is 0."""
+    chi_square: float = 0.0
+    freedom: int = 1
+    precision: float = 0.0
+    """Of the least certain mix of the tested weights; 0 if the given terms can mimic one."""
+
+    def p_at_least(self, size: float) -> float:
+        """The p-value for: the tested weights have at least this length."""
+        if not self.precision:
+            return 1.0
+        return float(ncx2.cdf(self.chi_square, self.freedom, size**2 * self.precision))
+
+
+def compare(outcome: Floats, given: Floats, tested: Floats) -> Comparison:
+    """A regression with the tested terms against one without them: a multivariate Wald test."""
+    span = orth(given, rcond=NEGLIGIBLE)
+    spare = len(outcome) - span.shape[1] - tested.shape[1]
+    before, tested = (each - span @ (span.T @ each) for each in (outcome, tested))
+    directions, sizes, _ = np.linalg.svd(tested, full_matrices=False)
+    directions = directions[:, sizes > NEGLIGIBLE]
+    if spare < FEWEST_SPARE_ROWS or not directions.size:
+        return Comparison()
+    fitted = directions.T @ before
+    after = before - directions @ fitted
+
+    def noise(residuals: Floats, weights: Floats) -> Floats:
+        spread = (residuals.T * weights) @ residuals / weights.mean() / spare
+        return np.asarray(spread + NEGLIGIBLE * np.eye(len(spread)))
+
+    def statistic(spread: Floats) -> float:
+        return float(np.trace(np.linalg.solve(spread, fitted.T @ fitted)))
+
+    # The rows that decide the test may be noisier than the rest, so the larger noise counts.
+    weightings = (np.ones(len(outcome)), (directions**2).sum(axis=1))
+    least = min(statistic(noise(before, weights)) for weights in weightings)
+    spread = max((noise(after, weights) for weights in weightings), key=np.trace)
+    precision = sizes[-1] ** 2 / np.linalg.eigvalsh(spread)[-1] if sizes[-1] > NEGLIGIBLE else 0
+    return Comparison(float(chi2.sf(least, fitted.size)), statistic(spread), fitted.size, precision)

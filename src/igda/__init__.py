@@ -8,8 +8,9 @@ from igda.graphs.errors import IgdaError
 if TYPE_CHECKING:
     from igda.agents.observer import Observer
     from igda.graphs.variables import Edge, Variable
+    from igda.inputs import Interventions
     from igda.study import Study
-    from igda.tools import Interventions, KnownGraph, Person
+    from igda.tools import KnownGraph, Person
 
 __all__ = [
     "Edge",
@@ -25,7 +26,7 @@ __all__ = [
 # Imported on first use, so that `igda --help` starts at once.
 _HOMES = {
     "Edge": "igda.graphs.variables",
-    "Interventions": "igda.tools",
+    "Interventions": "igda.inputs",
     "KnownGraph": "igda.tools",
     "Observer": "igda.agents.observer",
     "Person": "igda.tools",

@@ -1,67 +1,89 @@
-"""Takes each input of a study as a file, as plain data or as its own model."""
+"""Takes each input of a study as a path, a `File`, plain data or its own model."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from igda.formats.knowledge import read_costs, read_knowledge
+from igda import tools
+from igda.formats.data import MAX_DATA_BYTES, read_cells
+from igda.formats.files import MAX_BYTES, File, load
+from igda.formats.knowledge import read_costs, read_knowledge, read_prior
 from igda.formats.sheets import read_results
 from igda.formats.variables import read_variables
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.cells import Cells, TableLike, as_cells
+from igda.graphs.data.observations import Observations
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import validating
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import Answer, Outcome, as_answers
-from igda.graphs.priors import Prior, read_prior
+from igda.graphs.priors import Prior
 from igda.graphs.variables import Variable, VariablesLike, as_variables
 
 PathLike = str | os.PathLike[str]
+FileLike = PathLike | File
 Plain = Mapping[str, Any]
-ResultsLike = PathLike | Mapping[Any, Outcome] | list[Answer]
+DataLike = FileLike | TableLike
+ResultsLike = FileLike | Mapping[Any, Outcome] | list[Answer]
+
+_FILES = (str, os.PathLike, File)
 
 
 def as_path(path: PathLike) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111  (the method raises on Excel's ~$ files)
 
 
-def variables_from(given: PathLike | VariablesLike) -> DescribedGraph:
-    if isinstance(given, str | os.PathLike):
-        return read_variables(as_path(given))
+def as_file(given: FileLike, limit: int = MAX_BYTES) -> File:
+    return given if isinstance(given, File) else load(as_path(given), limit)
+
+
+def variables_from(given: FileLike | VariablesLike) -> DescribedGraph:
+    if isinstance(given, _FILES):
+        return read_variables(as_file(given))
     return DescribedGraph(variables=as_variables(given), edges=[])
 
 
-def prior_from(given: PathLike | Plain | Prior) -> Prior:
-    if isinstance(given, str | os.PathLike):
-        return read_prior(as_path(given))
+def prior_from(given: FileLike | Plain | Prior) -> Prior:
+    if isinstance(given, _FILES):
+        return read_prior(as_file(given))
     with validating("The prior"):
         return Prior.model_validate(given)
 
 
-def knowledge_from(given: PathLike | Plain | Knowledge, names: Collection[str]) -> Knowledge:
-    if isinstance(given, str | os.PathLike):
-        return read_knowledge(as_path(given), names)
+def knowledge_from(given: FileLike | Plain | Knowledge, names: Collection[str]) -> Knowledge:
+    if isinstance(given, _FILES):
+        return read_knowledge(as_file(given), names)
     with validating("The knowledge"):
         return Knowledge.model_validate(given)
 
 
-def costs_from(given: PathLike | Plain | Costs, names: Collection[str]) -> Costs:
-    if isinstance(given, str | os.PathLike):
-        return read_costs(as_path(given), names)
+def costs_from(given: FileLike | Plain | Costs, names: Collection[str]) -> Costs:
+    if isinstance(given, _FILES):
+        return read_costs(as_file(given), names)
     with validating("The costs"):
         return Costs.model_validate(given)
 
 
-def measurements_from(given: Any, variables: Sequence[Variable]) -> Measurements:
-    """From a file, a mapping of columns or a pandas DataFrame."""
-    from igda.graphs.data.measuring import measure
+def cells_from(given: DataLike) -> Cells:
+    if isinstance(given, _FILES):
+        return read_cells(as_file(given, MAX_DATA_BYTES))
+    return as_cells(given)
 
-    return measure(as_path(given) if isinstance(given, str | os.PathLike) else given, variables)
+
+def observations_from(given: DataLike, variables: Sequence[Variable]) -> Observations:
+    return Observations.of(cells_from(given), variables)
 
 
 def answers_from(given: ResultsLike, names: Collection[str], note: str = "") -> list[Answer]:
-    if isinstance(given, str | os.PathLike):
-        given = read_results(as_path(given), names)
+    if isinstance(given, _FILES):
+        given = read_results(as_file(given), names)
     if not isinstance(given, list) or not all(isinstance(answer, Answer) for answer in given):
         given = as_answers(given)
     return [answer._replace(note=answer.note or note) for answer in given]
+
+
+class Interventions(tools.Interventions):
+    """The tool that answers from a screen, whose table may here be a file too."""
+
+    def __init__(self, table: DataLike, variables: VariablesLike, **options: Any) -> None:
+        super().__init__(cells_from(table), variables, **options)

@@ -22,7 +22,7 @@ from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import word_for
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Experiment, Variable, VariablesLike, known_edge, known_name
-from igda.inputs import PathLike, Plain
+from igda.inputs import FileLike, PathLike, Plain
 from igda.reports import exports, history, judges, status, why
 from igda.tools import KnownGraph, Person, ToolLike, as_tool
 
@@ -46,11 +46,11 @@ class Study:
     def create(
         cls,
         path: PathLike | None,
-        variables: PathLike | VariablesLike,
+        variables: FileLike | VariablesLike,
         *,
-        prior: PathLike | Plain | Prior | None = None,
-        knowledge: PathLike | Plain | Knowledge | None = None,
-        costs: PathLike | Plain | Costs | None = None,
+        prior: FileLike | Plain | Prior | None = None,
+        knowledge: FileLike | Plain | Knowledge | None = None,
+        costs: FileLike | Plain | Costs | None = None,
         data: Any = None,
         observer: Observer | None = None,
         dry_run: bool = False,
@@ -192,9 +192,9 @@ class Study:
     def amend(
         self,
         *,
-        variables: PathLike | VariablesLike | None = None,
-        knowledge: PathLike | Plain | Knowledge | None = None,
-        costs: PathLike | Plain | Costs | None = None,
+        variables: FileLike | VariablesLike | None = None,
+        knowledge: FileLike | Plain | Knowledge | None = None,
+        costs: FileLike | Plain | Costs | None = None,
         data: Any = None,
         **settings: Any,
     ) -> None:
@@ -203,7 +203,7 @@ class Study:
         merged = changes.merged_variables(self._state, new)
         known = None if knowledge is None else inputs.knowledge_from(knowledge, merged)
         priced = None if costs is None else inputs.costs_from(costs, merged)
-        measured = None if data is None else inputs.measurements_from(data, [*merged.values()])
+        measured = None if data is None else inputs.observations_from(data, [*merged.values()])
         given = self._models.admit(settings)
         self._change(
             lambda state: [

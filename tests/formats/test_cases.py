@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from igda.formats.files import load
 from igda.formats.sheets import read_results
 from igda.formats.variables import read_variables
 from igda.graphs.errors import IgdaError
@@ -16,7 +17,7 @@ RESULTS = json.loads((CASES / "results/expected.json").read_text("utf-8"))
 
 def assert_refused(expected, read, path, *arguments):
     with pytest.raises(IgdaError) as refusal:
-        read(path, *arguments)
+        read(load(path), *arguments)
     for words in [path.name, *expected["must_name"], *(f"line {n}" for n in expected["lines"])]:
         assert words in str(refusal.value)
 
@@ -27,7 +28,7 @@ def test_variable_list(name):
     if "error" in expected:
         assert_refused(expected["error"], read_variables, path)
     else:
-        variables = read_variables(path).variables
+        variables = read_variables(load(path)).variables
         assert [v.model_dump(exclude_none=True) for v in variables] == expected["variables"]
 
 
@@ -37,6 +38,6 @@ def test_result_sheet(name):
     if "error" in expected:
         assert_refused(expected["error"], read_results, path, RESULTS["known_variables"])
     else:
-        answers = read_results(path, RESULTS["known_variables"])
+        answers = read_results(load(path), RESULTS["known_variables"])
         assert [list(a.edge) for a in answers if a.present] == expected["present"]
         assert [list(a.edge) for a in answers if not a.present] == expected["absent"]

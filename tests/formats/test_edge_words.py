@@ -7,16 +7,16 @@ from igda.graphs.errors import IgdaError
 
 
 @pytest.fixture(params=["csv", "json"])
-def edge(request, saved):
-    """Writes the edge from a to b with remarks beside it, and gives the path."""
+def edge(request, file):
+    """Makes a file of the edge from a to b, with remarks beside it."""
 
-    def save(remarks):
+    def make(remarks):
         record = {"source": "a", "target": "b", **remarks}
         if request.param == "json":
-            return saved("g.json", json.dumps({"variables": ["a", "b"], "edges": [record]}))
-        return saved("g.csv", f"{','.join(record)}\n{','.join(map(str, record.values()))}\n")
+            return file("g.json", json.dumps({"variables": ["a", "b"], "edges": [record]}))
+        return file("g.csv", f"{','.join(record)}\n{','.join(map(str, record.values()))}\n")
 
-    return save
+    return make
 
 
 @pytest.mark.parametrize(
@@ -58,8 +58,8 @@ def test_doubtful_edges_are_refused(edge, remarks, message):
         read_graph(edge(remarks))
 
 
-def test_sif_relations(saved):
-    links = read_marked(saved("g.sif", "a undirected b\na <-> c\na <- d\n")).links
+def test_sif_relations(file):
+    links = read_marked(file("g.sif", "a undirected b\na <-> c\na <- d\n")).links
     expected = ["a b undirected", "a c bidirected", "d a directed"]
     assert [" ".join(link[:3]) for link in links] == expected
 
@@ -68,5 +68,5 @@ def test_sif_relations(saved):
     ("corner", "edge"),
     [("to\\from", "ba"), ("Target / Source", "ba"), ("effect", "ba"), ("from\\to", "ab")],
 )
-def test_matrix_corner_says_which_way(saved, corner, edge):
-    assert read_graph(saved("g.csv", f"{corner},a,b\na,0,1\nb,0,0\n")).edges == [tuple(edge)]
+def test_matrix_corner_says_which_way(file, corner, edge):
+    assert read_graph(file("g.csv", f"{corner},a,b\na,0,1\nb,0,0\n")).edges == [tuple(edge)]

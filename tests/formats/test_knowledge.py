@@ -27,8 +27,8 @@ KNOWN = Knowledge(
         ),
     ],
 )
-def test_forms_of_one_knowledge(saved, name, text):
-    assert read_knowledge(saved(name, text), NAMES) == KNOWN
+def test_forms_of_one_knowledge(file, name, text):
+    assert read_knowledge(file(name, text), NAMES) == KNOWN
 
 
 def test_edges_and_tiers_on_two_sheets(workbook):
@@ -58,7 +58,7 @@ def test_edges_and_tiers_on_two_sheets(workbook):
     ],
 )
 def test_published_tetrad_files(published, name, variables, tiers, required, forbidden):
-    knowledge = read_knowledge(published / "tetrad-knowledge" / name, variables.split())
+    knowledge = read_knowledge(published(f"tetrad-knowledge/{name}"), variables.split())
     assert [len(tier.variables) for tier in knowledge.tiers] == tiers
     assert [mask.sum() for mask in knowledge.masks(variables.split())] == [required, forbidden]
 
@@ -77,14 +77,14 @@ def test_published_tetrad_files(published, name, variables, tiers, required, for
         ("/knowledge\nforbiddirect\nrain NO\nforbiddengroup\nrain", "line 4: 'forbiddengroup'"),
     ],
 )
-def test_knowledge_refusals(saved, text, message):
+def test_knowledge_refusals(file, text, message):
     with pytest.raises(IgdaError, match=message):
-        read_knowledge(saved("k.txt", text), NAMES)
+        read_knowledge(file("k.txt", text), NAMES)
 
 
-def test_costs(saved):
-    path = saved("c.csv", "Variable;Target;Cost (EUR)\nrain;;12,5\nNO;yield;3\nyield;;\n")
-    assert read_costs(path, NAMES) == Costs(variables={"rain": 12.5}, edges=[("NO", "yield", 3)])
+def test_costs(file):
+    given = file("c.csv", "Variable;Target;Cost (EUR)\nrain;;12,5\nNO;yield;3\nyield;;\n")
+    assert read_costs(given, NAMES) == Costs(variables={"rain": 12.5}, edges=[("NO", "yield", 3)])
 
 
 @pytest.mark.parametrize(
@@ -98,6 +98,6 @@ def test_costs(saved):
         ("rian;1", "Did you mean 'rain'"),
     ],
 )
-def test_cost_refusals(saved, rows, message):
+def test_cost_refusals(file, rows, message):
     with pytest.raises(IgdaError, match=message):
-        read_costs(saved("c.csv", f"variable;cost\n{rows}\n"), NAMES)
+        read_costs(file("c.csv", f"variable;cost\n{rows}\n"), NAMES)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from igda.formats.files import load
 from igda.formats.graph_formats import read_graph
 from igda.formats.layout import layered
 from igda.graphs.cycles import cycles
@@ -13,7 +14,7 @@ BENCHMARKS = Path(__file__).parents[2] / "src/igda/bundled/graphs"
 
 @pytest.mark.parametrize("name", ["asia", "ferry_delays", "macquarie_island"])
 def test_variables_stay_apart_and_routes_join_them(name):
-    graph = read_graph(BENCHMARKS / f"{name}.json")
+    graph = read_graph(load(BENCHMARKS / f"{name}.json"))
     positions, routes = layered([*(v.name for v in graph.variables), "alone"], graph.edges)
     for (x, y), (other_x, other_y) in combinations(positions.values(), 2):
         assert x != other_x or abs(y - other_y) > 0.999

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from igda.formats.graph_formats import FORMATS, read_graph, write_graph
+from igda.formats.files import File
+from igda.formats.graph_formats import FORMATS, read_graph, render_graph
 from igda.formats.knowledge import read_costs, read_knowledge
-from igda.formats.sheets import read_results, write_sheet
+from igda.formats.sheets import read_results, render_sheet
 from igda.formats.variables import read_variables
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
@@ -41,21 +42,19 @@ def graphs(draw):
     return DescribedGraph(variables=variables, edges=edges, domain=draw(texts))
 
 
-def path_for(folder, format):
-    return folder / f"g{(*FORMATS[format].endings, '.csv')[0]}"
-
-
-@pytest.mark.parametrize("format", [name for name, row in FORMATS.items() if row.reader])
+@pytest.mark.parametrize("format", [name for name, row in FORMATS.items() if row.is_readable])
 @seeded
 @given(graph=graphs())
-def test_graph_round_trip(tmp_path, format, graph):
-    path = path_for(tmp_path, format)
+def test_graph_round_trip(format, graph):
+    name = f"g{(*FORMATS[format].endings, '.csv')[0]}"
     try:
-        write_graph(graph, path, format, {edge: {"confidence": 1.5} for edge in graph.edges})
+        content = render_graph(
+            graph, name, format, {edge: {"confidence": 1.5} for edge in graph.edges}
+        )
     except IgdaError:
         assert format == "tetrad"
         return
-    back = read_graph(path)
+    back = read_graph(File(name, content))
     assert sorted(back.edges) == sorted(graph.edges)
     assert {v.name for v in back.variables} == {v.name for v in graph.variables}
     if format in ("json", "graphml", "gml", "dot"):
@@ -65,10 +64,10 @@ def test_graph_round_trip(tmp_path, format, graph):
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
 @seeded
 @given(graph=graphs(), note=texts.filter(lambda note: note != "NA"))
-def test_sheet_round_trip(tmp_path, ending, graph, note):
+def test_sheet_round_trip(ending, graph, note):
     rows = [{**edge._asdict(), "result": "no", "note": note, "round": 2} for edge in graph.edges]
-    write_sheet(tmp_path / f"s{ending}", rows, ["source", "target", "result", "note", "round"])
-    answers = read_results(tmp_path / f"s{ending}", [v.name for v in graph.variables])
+    sheet = File(f"s{ending}", render_sheet(rows, f"s{ending}"))
+    answers = read_results(sheet, graph.names)
     assert answers == [Answer(edge, False, note, 2) for edge in graph.edges]
 
 
@@ -94,14 +93,14 @@ edits = st.lists(st.tuples(st.integers(0, 90), st.integers(0, 6), insertions), m
 @pytest.mark.parametrize("name", SAMPLES)
 @seeded
 @given(edits=edits)
-def test_damaged_file_gives_a_value_or_a_refusal(saved, name, edits):
+def test_damaged_file_gives_a_value_or_a_refusal(file, name, edits):
     text = SAMPLES[name]
     for start, length, insertion in edits:
         text = text[:start] + insertion + text[start + length :]
-    path = saved(name, text)
+    given = file(name, text)
     for read in (read_variables, read_graph):
         with suppress(IgdaError):
-            assert read(path).variables
+            assert read(given).variables
     for read in (read_results, read_knowledge, read_costs):
         with suppress(IgdaError):
-            read(path, ["a", "b"])
+            read(given, ["a", "b"])

@@ -32,14 +32,14 @@ GRAPHML = '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/>{}
     ],
 )
 def test_published_files(published, name, variables, counts):
-    graph = read_marked(published / name)
+    graph = read_marked(published(name))
     assert len(graph.variables) == variables
     assert Counter(link.kind for link in graph.links) == counts
     if len(counts) == 1 and "directed" in counts:
-        assert len(read_graph(published / name).edges) == counts["directed"]
+        assert len(read_graph(published(name)).edges) == counts["directed"]
     else:
         with pytest.raises(IgdaError, match="no single direction"):
-            read_graph(published / name)
+            read_graph(published(name))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_published_files(published, name, variables, counts):
     ],
 )
 def test_published_names_and_directions(published, name, edge):
-    assert edge in read_graph(published / name).edges
+    assert edge in read_graph(published(name)).edges
 
 
 @pytest.mark.parametrize(
@@ -84,24 +84,24 @@ def test_published_names_and_directions(published, name, edge):
         ),
     ],
 )
-def test_forms_of_one_chain(saved, name, text):
-    graph = read_graph(saved(name, text))
+def test_forms_of_one_chain(file, name, text):
+    graph = read_graph(file(name, text))
     assert sorted(graph.edges) == [("a", "b"), ("b", "c")]
     assert sorted(v.name for v in graph.variables) == ["a", "b", "c"]
-    assert holds_edges(saved(name, text))
+    assert holds_edges(file(name, text))
 
 
-def test_numbered_edges_are_not_a_matrix(saved):
-    assert read_graph(saved("g.csv", "from,to\n0,1\n1,2\n")).edges == [("0", "1"), ("1", "2")]
+def test_numbered_edges_are_not_a_matrix(file):
+    assert read_graph(file("g.csv", "from,to\n0,1\n1,2\n")).edges == [("0", "1"), ("1", "2")]
 
 
-def test_self_loops_are_left_out_aloud(saved, caplog):
-    assert read_graph(saved("g.sif", "a pd a b\n")).edges == [("a", "b")]
+def test_self_loops_are_left_out_aloud(file, caplog):
+    assert read_graph(file("g.sif", "a pd a b\n")).edges == [("a", "b")]
     assert "self loops on a" in caplog.text
 
 
-def test_near_twins_stay_apart_aloud(saved, caplog):
-    assert len(read_graph(saved("g.csv", "from,to\nDl,N\ndl,N\n")).variables) == 3
+def test_near_twins_stay_apart_aloud(file, caplog):
+    assert len(read_graph(file("g.csv", "from,to\nDl,N\ndl,N\n")).variables) == 3
     assert "'Dl' and 'dl'" in caplog.text
 
 
@@ -129,9 +129,9 @@ def test_near_twins_stay_apart_aloud(saved, caplog):
         ),
     ],
 )
-def test_no_direction_is_invented(saved, name, text, kind):
+def test_no_direction_is_invented(file, name, text, kind):
     with pytest.raises(IgdaError, match=rf"1 edge has no single direction \(1 {kind}\): a . b"):
-        read_graph(saved(name, text))
+        read_graph(file(name, text))
 
 
 @pytest.mark.parametrize(
@@ -162,9 +162,9 @@ def test_no_direction_is_invented(saved, name, text, kind):
     ],
     ids=lambda value: value[:30],
 )
-def test_refusals(saved, name, text, message):
+def test_refusals(file, name, text, message):
     with pytest.raises(IgdaError, match=f"{name}.*{message}"):
-        read_graph(saved(name, text))
+        read_graph(file(name, text))
 
 
 @pytest.mark.parametrize(
@@ -176,11 +176,11 @@ def test_refusals(saved, name, text, message):
         '"X.U.FEFF.source","target"\n"a","b"\n"b","c"\n',
     ],
 )
-def test_edges_may_have_names_of_their_own(saved, text):
-    assert read_graph(saved("g.csv", text)).edges == [("a", "b"), ("b", "c")]
+def test_edges_may_have_names_of_their_own(file, text):
+    assert read_graph(file("g.csv", text)).edges == [("a", "b"), ("b", "c")]
 
 
-def test_shared_label_is_reported(saved, caplog):
-    path = saved("g.dot", "digraph { 1 [label=a]; 2 [label=b]; 3 [label=b]; 1 -> 2 }")
-    assert read_graph(path).edges == [("1", "2")]
+def test_shared_label_is_reported(file, caplog):
+    given = file("g.dot", "digraph { 1 [label=a]; 2 [label=b]; 3 [label=b]; 1 -> 2 }")
+    assert read_graph(given).edges == [("1", "2")]
     assert "labelled 'b', so all are named by their ids" in caplog.text

@@ -1,11 +1,13 @@
 import csv
+import io
 import re
 import zipfile
 
 import openpyxl
 import pytest
 
-from igda.formats.sheets import holds_results, read_results, write_sheet
+from igda.formats.files import File
+from igda.formats.sheets import holds_results, read_results, render_sheet
 from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import Answer
 from igda.graphs.variables import Edge
@@ -16,9 +18,9 @@ AB = Edge("a", "b")
 ROW = {"source": "=O content", "target": "007", "round": 1, "confidence": -2.5, "reason": "@risk"}
 
 
-def test_rounds_tell_a_repeated_experiment_from_a_contradiction(saved):
+def test_rounds_tell_a_repeated_experiment_from_a_contradiction(file):
     text = "source,target,result,round,notes\na,b,yes,1,first\na,b,no,2.0,\na,b,1,1,again\n"
-    assert read_results(saved("r.csv", text), NAMES) == [
+    assert read_results(file("r.csv", text), NAMES) == [
         Answer(AB, True, "first; again", 1),
         Answer(AB, False, "", 2),
     ]
@@ -40,20 +42,19 @@ def test_workbook_booleans_and_inconclusive(workbook):
         ("a,b,yes,last", "line 2: The round is 'last'"),
     ],
 )
-def test_refusals(saved, rows, message):
+def test_refusals(file, rows, message):
     with pytest.raises(IgdaError, match=message):
-        read_results(saved("r.csv", f"source,target,result,round\n{rows}\n"), NAMES)
+        read_results(file("r.csv", f"source,target,result,round\n{rows}\n"), NAMES)
 
 
-def test_sheet_without_a_result_column(saved):
+def test_sheet_without_a_result_column(file):
     with pytest.raises(IgdaError, match="columns source, target, result, but has 'source, target'"):
-        read_results(saved("r.csv", "source,target\na,b\n"), NAMES)
+        read_results(file("r.csv", "source,target\na,b\n"), NAMES)
 
 
-def test_csv_guards_what_a_spreadsheet_would_change(tmp_path):
+def test_csv_guards_what_a_spreadsheet_would_change():
     rows = [ROW, {"source": "-dP/dt", "target": "SEPT2"}, {"source": "TNF-α", "target": "5'-UTR"}]
-    write_sheet(tmp_path / "s.csv", rows, COLUMNS)
-    text = (tmp_path / "s.csv").read_text("utf-8")
+    text = render_sheet(rows, "s.csv").decode()
     assert text.startswith("\ufeffsource,")
     assert list(csv.reader(text.splitlines()))[1:] == [
         ["'=O content", "'007", "", "", "1", "-2.5", "'@risk"],
@@ -62,38 +63,34 @@ def test_csv_guards_what_a_spreadsheet_would_change(tmp_path):
     ]
 
 
-def test_workbook_keeps_text_as_text_when_filled_in(tmp_path):
-    path = tmp_path / "s.xlsx"
-    write_sheet(path, [ROW], COLUMNS)
-    book = openpyxl.load_workbook(path)
+def test_workbook_keeps_text_as_text_when_filled_in():
+    book = openpyxl.load_workbook(io.BytesIO(render_sheet([ROW], "s.xlsx")))
     source, target, result, *_, confidence, _ = book.active[2]
     assert (source.value, source.data_type, target.value) == ("=O content", "s", "007")
     assert confidence.value == -2.5
     result.value = True
-    book.save(path)
+    book.save(filled := io.BytesIO())
     edge = Edge("=O content", "007")
-    assert read_results(path, edge) == [Answer(edge, True, "", 1)]
+    assert read_results(File("s.xlsx", filled.getvalue()), edge) == [Answer(edge, True, "", 1)]
 
 
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
 @pytest.mark.parametrize(
     ("typed", "held"), [({}, False), ({"result": "?"}, True), ({"note": "plot 4"}, True)]
 )
-def test_holds_results_once_anything_is_typed(tmp_path, ending, typed, held):
-    path = tmp_path / f"s{ending}"
-    assert not holds_results(path)
-    write_sheet(path, [ROW | typed], COLUMNS)
-    assert holds_results(path) is held
+def test_holds_results_once_anything_is_typed(ending, typed, held):
+    name = f"s{ending}"
+    assert holds_results(File(name, render_sheet([ROW | typed], name))) is held
 
 
 @pytest.mark.parametrize("text", ["name\nrain\n", "\0\1", "source,target,result,p\na,b,,0.03\n"])
-def test_other_content_is_not_to_be_overwritten(saved, text):
-    assert holds_results(saved("s.csv", text))
+def test_other_content_is_not_to_be_overwritten(file, text):
+    assert holds_results(file("s.csv", text))
 
 
-def test_unknown_ending(tmp_path):
+def test_unknown_ending():
     with pytest.raises(IgdaError, match="must end in"):
-        write_sheet(tmp_path / "s.pdf", [ROW], COLUMNS)
+        render_sheet([ROW], "s.pdf")
 
 
 @pytest.mark.parametrize(
@@ -105,14 +102,14 @@ def test_unknown_ending(tmp_path):
         "source,target,result,outcome,answer\na,b,present,rose by half,yes\n",
     ],
 )
-def test_forms_of_one_answer(saved, text):
-    assert read_results(saved("r.csv", text), NAMES) == [Answer(AB, True)]
+def test_forms_of_one_answer(file, text):
+    assert read_results(file("r.csv", text), NAMES) == [Answer(AB, True)]
 
 
 @pytest.mark.parametrize("cells", [",present", "absent,present", "NA,it worked"])
-def test_answer_in_a_second_column_is_not_lost(saved, cells):
+def test_answer_in_a_second_column_is_not_lost(file, cells):
     with pytest.raises(IgdaError, match="line 2: The columns 'result' and 'outcome'"):
-        read_results(saved("r.csv", f"source,target,result,outcome\na,b,{cells}\n"), NAMES)
+        read_results(file("r.csv", f"source,target,result,outcome\na,b,{cells}\n"), NAMES)
 
 
 def test_name_that_became_a_formula(workbook):
@@ -122,19 +119,19 @@ def test_name_that_became_a_formula(workbook):
 
 @pytest.fixture
 def formula_sheet(workbook):
-    """Writes a sheet whose result is a formula with the given type and stored value."""
+    """Makes a sheet whose result is a formula with the given type and stored value."""
 
-    def save(kind, value):
-        path = workbook([COLUMNS, ["a", "b", "=Z1"]])
-        with zipfile.ZipFile(path) as old:
+    def make(kind, value):
+        content = io.BytesIO(workbook([COLUMNS, ["a", "b", "=Z1"]]).content)
+        with zipfile.ZipFile(content) as old:
             parts = {name: old.read(name).decode() for name in old.namelist()}
         cell = f'<c r="C2" t="{kind}"><f>Z1</f><v>{value}</v></c>'
-        with zipfile.ZipFile(path, "w") as new:
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as new:
             for name, text in parts.items():
                 new.writestr(name, re.sub('<c r="C2".*?</c>', cell, text))
-        return path
+        return File("book.xlsx", content.getvalue())
 
-    return save
+    return make
 
 
 @pytest.mark.parametrize("value", ["", "0"])

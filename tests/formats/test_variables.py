@@ -7,8 +7,8 @@ from igda.graphs.errors import IgdaError
 TWO = [("rain", "Pluie d'été"), ("NO", "")]
 
 
-def pairs(path):
-    return [(v.name, v.description) for v in read_variables(path).variables]
+def pairs(given):
+    return [(v.name, v.description) for v in read_variables(given).variables]
 
 
 @pytest.mark.parametrize(
@@ -31,14 +31,14 @@ def pairs(path):
         ("v.yml", "variables:\n  rain:\n    description: Pluie d'été\n  NO: ~\n"),
     ],
 )
-def test_forms_of_one_list(saved, name, text):
-    assert pairs(saved(name, text)) == TWO
-    assert not holds_edges(saved(name, text))
+def test_forms_of_one_list(file, name, text):
+    assert pairs(file(name, text)) == TWO
+    assert not holds_edges(file(name, text))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_encodings(saved, encoding):
-    assert pairs(saved("v.csv", "name;description\r\nrain;Pluie d'été\r\nNO;\r\n", encoding)) == TWO
+def test_encodings(file, encoding):
+    assert pairs(file("v.csv", "name;description\r\nrain;Pluie d'été\r\nNO;\r\n", encoding)) == TWO
 
 
 @pytest.mark.parametrize(
@@ -52,26 +52,26 @@ def test_encodings(saved, encoding):
         ("v.csv", "name,description\n1,\n2,\n", ["1", "2"]),
     ],
 )
-def test_names_that_could_be_mistaken(saved, name, text, names):
-    assert [name for name, _ in pairs(saved(name, text))] == names
+def test_names_that_could_be_mistaken(file, name, text, names):
+    assert [name for name, _ in pairs(file(name, text))] == names
 
 
-def test_domain_and_alias(saved):
-    graph = read_variables(saved("v.yaml", "domain: Soil\nvariables:\n- {name: rain, alias: mm}"))
+def test_domain_and_alias(file):
+    graph = read_variables(file("v.yaml", "domain: Soil\nvariables:\n- {name: rain, alias: mm}"))
     assert (graph.domain, graph.variables[0].alias) == ("Soil", "mm")
-    assert read_variables(saved("v.csv", "name,alias\nrain,mm\n")).variables[0].alias == "mm"
+    assert read_variables(file("v.csv", "name,alias\nrain,mm\n")).variables[0].alias == "mm"
 
 
-def test_graph_file_gives_no_edges_and_may_be_undirected(saved):
-    graph = read_variables(saved("g.dot", "graph { b -- a }"))
+def test_graph_file_gives_no_edges_and_may_be_undirected(file):
+    graph = read_variables(file("g.dot", "graph { b -- a }"))
     assert ([v.name for v in graph.variables], graph.edges) == (["b", "a"], [])
 
 
 def test_workbook_with_a_notes_sheet_first(workbook):
-    path = workbook(
+    given = workbook(
         [["Read me"]], [[], [None, "name", "description"], [None, *TWO[0]], [None, "NO"]]
     )
-    assert pairs(path) == TWO
+    assert pairs(given) == TWO
 
 
 def test_two_lists_in_one_workbook_are_refused(workbook):
@@ -79,8 +79,8 @@ def test_two_lists_in_one_workbook_are_refused(workbook):
         read_variables(workbook([["name"], ["a"]], [["name"], ["b"]]))
 
 
-def test_unknown_description_column_is_reported(saved, caplog):
-    assert pairs(saved("v.csv", "name,Beschreibung\nrain,Regen\n")) == [("rain", "")]
+def test_unknown_description_column_is_reported(file, caplog):
+    assert pairs(file("v.csv", "name,Beschreibung\nrain,Regen\n")) == [("rain", "")]
     assert "only names were read" in caplog.text
 
 
@@ -114,9 +114,9 @@ def test_unknown_description_column_is_reported(saved, caplog):
     ],
     ids=lambda value: value[:30],
 )
-def test_refusals(saved, name, text, message):
+def test_refusals(file, name, text, message):
     with pytest.raises(IgdaError, match=f"{name}.*{message}"):
-        read_variables(saved(name, text))
+        read_variables(file(name, text))
 
 
 @pytest.mark.parametrize(
@@ -140,25 +140,25 @@ def test_refusals(saved, name, text, message):
         ("v.md", "### Kinases\n- Early:\n  - Raf\n- Late:\n  - Mek\n"),
     ],
 )
-def test_only_names_become_variables(saved, name, text):
-    assert [name for name, _ in pairs(saved(name, text))] == ["Raf", "Mek"]
-    assert not holds_edges(saved(name, text))
+def test_only_names_become_variables(file, name, text):
+    assert [name for name, _ in pairs(file(name, text))] == ["Raf", "Mek"]
+    assert not holds_edges(file(name, text))
 
 
 @pytest.mark.parametrize("names", [["x", "y"], ["0", "1"], ["Oct-4", "DEC-205"]])
-def test_names_like_headings_or_dates_are_kept(saved, names):
-    assert [name for name, _ in pairs(saved("v.csv", "\n".join(names)))] == names
+def test_names_like_headings_or_dates_are_kept(file, names):
+    assert [name for name, _ in pairs(file("v.csv", "\n".join(names)))] == names
 
 
 @pytest.mark.parametrize(("name", "read_as"), [("v.csv", "heading"), ("v.txt", "variable")])
-def test_doubtful_first_line_is_reported(saved, caplog, name, read_as):
-    pairs(saved(name, "Protein\nFat\n"))
+def test_doubtful_first_line_is_reported(file, caplog, name, read_as):
+    pairs(file(name, "Protein\nFat\n"))
     assert f"'Protein' as a {read_as}" in caplog.text
 
 
-def test_guards_are_removed(saved):
-    path = saved("v.csv", "name,description\n'SEPT2,'-1 to 1\n'=O content,\n'2-Sep,\n'tis,\n")
-    assert pairs(path) == [("SEPT2", "-1 to 1"), ("=O content", ""), ("2-Sep", ""), ("'tis", "")]
+def test_guards_are_removed(file):
+    given = file("v.csv", "name,description\n'SEPT2,'-1 to 1\n'=O content,\n'2-Sep,\n'tis,\n")
+    assert pairs(given) == [("SEPT2", "-1 to 1"), ("=O content", ""), ("2-Sep", ""), ("'tis", "")]
 
 
 @pytest.mark.parametrize(
@@ -177,6 +177,6 @@ def test_guards_are_removed(saved):
         ("v.txt", '"name" "description"\n"1" "rain" "mm"\n', "line 1: Spaces .*write.csv"),
     ],
 )
-def test_doubtful_lists_are_refused(saved, name, text, message):
+def test_doubtful_lists_are_refused(file, name, text, message):
     with pytest.raises(IgdaError, match=f"{name}.*{message}"):
-        read_variables(saved(name, text))
+        read_variables(file(name, text))

@@ -9,7 +9,8 @@ import networkx as nx
 import pydot
 import pytest
 
-from igda.formats.graph_formats import read_graph, write_graph
+from igda.formats.files import File, load, save
+from igda.formats.graph_formats import read_graph, render_graph
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge, as_variables
@@ -30,7 +31,7 @@ ATTRIBUTES = {
 @pytest.fixture
 def exported(tmp_path):
     def export(name, format=None):
-        write_graph(GRAPH, tmp_path / name, format, ATTRIBUTES)
+        save(tmp_path / name, render_graph(GRAPH, name, format, ATTRIBUTES))
         return tmp_path / name
 
     return export
@@ -76,16 +77,14 @@ def test_json_keeps_attributes_beside_the_pairs(exported):
     assert document["edge_attributes"][1] == {"source": B, "target": C, **ATTRIBUTES[B, C]}
 
 
-def test_json_is_the_shape_of_the_benchmarks(tmp_path):
-    write_graph(read_graph(BENCHMARKS / "asia.json"), tmp_path / "g.json")
-    written, original = (tmp_path / "g.json").read_bytes(), (BENCHMARKS / "asia.json").read_bytes()
-    assert json.loads(written) == json.loads(original)
+def test_json_is_the_shape_of_the_benchmarks():
+    original = load(BENCHMARKS / "asia.json")
+    assert json.loads(render_graph(read_graph(original), "g.json")) == json.loads(original.content)
 
 
-def test_tetrad_text(tmp_path):
+def test_tetrad_text():
     graph = DescribedGraph(variables=as_variables(["a", "b", "c"]), edges=[("b", "a")])
-    write_graph(graph, tmp_path / "g.txt")
-    assert (tmp_path / "g.txt").read_text() == "Graph Nodes:\na;b;c\n\nGraph Edges:\n1. b --> a\n"
+    assert render_graph(graph, "g.txt") == b"Graph Nodes:\na;b;c\n\nGraph Edges:\n1. b --> a\n"
 
 
 def test_pictures(exported):
@@ -96,18 +95,20 @@ def test_pictures(exported):
     assert len(dashed) == 2  # the predicted edge, and its sample in the legend
 
 
-def test_refusal_leaves_the_old_file(exported, saved):
-    old = saved("g.tetrad", "old")
+def test_refusal_leaves_the_old_file(exported, tmp_path):
+    old = tmp_path / "g.tetrad"
+    old.write_text("old")
     with pytest.raises(IgdaError, match="cannot hold the name 'TNF"):
         exported("g.tetrad")
     assert old.read_text() == "old"
 
 
-def test_full_disk_leaves_the_old_file_and_no_draft(exported, saved, monkeypatch):
+def test_full_disk_leaves_the_old_file_and_no_draft(exported, tmp_path, monkeypatch):
     def fail(_):
         raise OSError(28, "No space left on device")
 
-    old = saved("g.dot", "old")
+    old = tmp_path / "g.dot"
+    old.write_text("old")
     monkeypatch.setattr("os.fsync", fail)
     with pytest.raises(IgdaError, match="No space left"):
         exported("g.dot")
@@ -128,15 +129,15 @@ def test_refusals(exported, name, format, message):
         exported(name, format)
 
 
-def test_text_export_loads_no_heavy_library(tmp_path):
+@pytest.mark.parametrize(("name", "needed"), [("g.dot", []), ("g.dagitty", ["networkx", "scipy"])])
+def test_text_export_loads_no_needless_library(name, needed):
     program = (
-        "import sys, pathlib; from igda.formats import graph_formats as f, sheets, variables;"
-        "source, target = map(pathlib.Path, sys.argv[1:]);"
-        "f.write_graph(f.read_graph(source), target);"
-        "print(sorted({'networkx', 'matplotlib', 'openpyxl', 'yaml'} & set(sys.modules)))"
+        "import sys; from igda import inputs; from igda.formats import graph_formats as f;"
+        "f.render_graph(f.read_graph(inputs.as_file(sys.argv[1])), sys.argv[2]);"
+        "print(sorted({'networkx', 'scipy', 'matplotlib', 'openpyxl', 'yaml'} & set(sys.modules)))"
     )
-    command = [sys.executable, "-c", program, BENCHMARKS / "asia.json", tmp_path / "g.dagitty"]
-    assert subprocess.check_output(command, text=True).strip() == "[]"
+    command = [sys.executable, "-c", program, BENCHMARKS / "asia.json", name]
+    assert subprocess.check_output(command, text=True).strip() == str(needed)
 
 
 @pytest.mark.parametrize("name", ["g.xlsx", "g.XLS"])
@@ -148,7 +149,6 @@ def test_text_is_not_written_under_a_workbook_ending(exported, tmp_path, name):
 
 @pytest.mark.parametrize("format", ["csv", "matrix"])
 @pytest.mark.parametrize("name", ["2024-01-02", "Sep-02", "2. Sep", "#NAME?", "'#N/A"])
-def test_names_that_look_mangled_come_back(tmp_path, format, name):
+def test_names_that_look_mangled_come_back(format, name):
     graph = DescribedGraph(variables=as_variables([name, "b"]), edges=[(name, "b")])
-    write_graph(graph, tmp_path / "g.csv", format)
-    assert read_graph(tmp_path / "g.csv").edges == [(name, "b")]
+    assert read_graph(File("g.csv", render_graph(graph, "g.csv", format))).edges == [(name, "b")]

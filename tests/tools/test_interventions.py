@@ -5,9 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from igda import IgdaError, Study
+from igda import IgdaError, Interventions, Study
 from igda.graphs.variables import Edge
-from igda.tools.interventions import Interventions
 
 NAMES = ["a", "b", "c", "d"]
 EDGES = {("a", "b"), ("b", "c"), ("a", "d"), ("c", "d")}
@@ -89,6 +88,11 @@ def test_an_unperturbed_source_or_an_unmeasured_target_is_inconclusive():
         "Never perturbed, so their effects stay inconclusive: b, c, d.",
         "Left out (no column): a.",
     ]
+
+
+def test_a_label_may_keep_the_apostrophe_that_guards_it_in_a_spreadsheet():
+    table = {"SEPT2": range(20), "b": range(20), "perturbed": ["", "'SEPT2"] * 10}
+    assert "stay inconclusive: b." in Interventions(table, ["SEPT2", "b"]).summary()
 
 
 def test_a_batch_with_no_effects_gives_no_discovery_although_some_pairs_pass_alone():

@@ -14,28 +14,29 @@ from igda.cli.flags import given
 from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_either, show_json
+from igda.formats.files import File
 from igda.formats.graph_formats import holds_edges, read_graph
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Variable, as_variables
-from igda.inputs import as_path, variables_from
+from igda.inputs import Interventions, as_file, as_path, variables_from
 from igda.study import Study
-from igda.tools import Interventions, KnownGraph, Person, ToolLike
+from igda.tools import KnownGraph, Person, ToolLike
 
 
 def run(args: Namespace) -> None:
     from igda.agents.opening import check_limits
 
     check_limits(Settings().changed(given(args, Settings)).method, args.rounds, args.target)
-    file = bundled.graph_file(args.graph)
+    file = as_file(bundled.graph_file(args.graph))
     by_graph = not (args.human or args.interventions) and holds_edges(file)
     edges = read_graph(file).edges if by_graph else None
     tool: ToolLike = Person()
     if args.interventions:
-        tool = Interventions(as_path(args.interventions), variables_from(file).variables)
+        tool = Interventions(args.interventions, variables_from(file).variables)
         say(tool.summary())
     rounds = DEFAULT_ROUNDS if args.rounds is None and args.target is None else args.rounds
     with _observer(args) as observer:
-        study = _create(args, args.graph, observer)
+        study = _create(args, args.graph, file, observer)
         if args.dry_run:
             say("The updates depend on the results, so they are not part of this estimate.")
             _report_estimate(args, study)
@@ -50,8 +51,9 @@ def run(args: Namespace) -> None:
 
 
 def start(args: Namespace) -> None:
+    file = as_file(bundled.graph_file(args.variables))
     with _observer(args) as observer:
-        study = _create(args, args.variables, observer)
+        study = _create(args, args.variables, file, observer)
     _report_change(args, study, f"Started {args.study}.")
 
 
@@ -171,8 +173,7 @@ def graphs(args: Namespace) -> None:
     show_either(args.json, rows, render.graphs(rows))
 
 
-def _create(args: Namespace, variables: str, observer: TerminalObserver) -> Study:
-    file = bundled.graph_file(variables)
+def _create(args: Namespace, variables: str, file: File, observer: TerminalObserver) -> Study:
     # Before anything is paid for, so that a header read as a name shows.
     say(render.variables(variables_from(file).variables))
     return Study.create(

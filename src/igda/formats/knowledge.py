@@ -1,19 +1,26 @@
-"""Files of what is known beforehand: settled edges, tiers in time, and what experiments cost."""
+"""Files of what is known beforehand: settled edges, tiers in time, a first guess and costs."""
 
 import math
 import re
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import NamedTuple
 
-from igda.formats.columns import EDGE_COLUMNS, Columns, find_tables, no_header, require_table
 from igda.formats.entries import NAME_HEADINGS
-from igda.formats.places import at, fault, quoted
-from igda.formats.tables import is_table, read_sheets
-from igda.formats.text import filled_lines, read_text
-from igda.graphs.errors import IgdaError, suggestion
+from igda.formats.files import File, at, fault
+from igda.formats.tables import (
+    EDGE_COLUMNS,
+    Columns,
+    find_tables,
+    is_table,
+    no_header,
+    read_sheets,
+    require_table,
+)
+from igda.graphs.data.cells import quoted
+from igda.graphs.errors import IgdaError, suggestion, validating
 from igda.graphs.knowledge import Costs, Knowledge, Tier
+from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, known_edge, known_name
 
 _RULE_COLUMNS: Columns = {
@@ -47,11 +54,11 @@ class _TierRule(NamedTuple):
     name: str
 
 
-def read_knowledge(path: Path, names: Collection[str]) -> Knowledge:
+def read_knowledge(file: File, names: Collection[str]) -> Knowledge:
     """From a table, or a Tetrad knowledge file. Contradictions are refused here, by line."""
-    is_tetrad = not is_table(path) and re.search(r"(?mi)^[ \t]*/knowledge", read_text(path))
-    rules = list((_tetrad_rules if is_tetrad else _table_rules)(path, set(names)))
-    tiers = _one_tier_each(path, [rule for rule in rules if isinstance(rule, _TierRule)])
+    is_tetrad = not is_table(file) and re.search(r"(?mi)^[ \t]*/knowledge", file.text)
+    rules = list((_tetrad_rules if is_tetrad else _table_rules)(file, set(names)))
+    tiers = _one_tier_each(file, [rule for rule in rules if isinstance(rule, _TierRule)])
     closed = {rule.level for rule in rules if isinstance(rule, _TierRule) and rule.forbid_within}
     edges = [rule for rule in rules if isinstance(rule, _EdgeRule)]
     required = {edge: line for line, rule, edge in edges if rule == "required"}
@@ -62,7 +69,7 @@ def read_knowledge(path: Path, names: Collection[str]) -> Knowledge:
         if source and target and source.level + (source.level in closed) > target.level:
             against = source.line
         if against:
-            raise fault(path, line, f"{edge} is required, but forbidden by line {against}.")
+            raise fault(file, line, f"{edge} is required, but forbidden by line {against}.")
     return Knowledge(
         required=list(required),
         forbidden=list(forbidden),
@@ -76,17 +83,17 @@ def read_knowledge(path: Path, names: Collection[str]) -> Knowledge:
     )
 
 
-def _one_tier_each(path: Path, rules: list[_TierRule]) -> dict[str, _TierRule]:
+def _one_tier_each(file: File, rules: list[_TierRule]) -> dict[str, _TierRule]:
     tiers: dict[str, _TierRule] = {}
     for rule in rules:
         first = tiers.setdefault(rule.name, rule)
         if first.level != rule.level:
-            raise fault(path, rule.line, f"{rule.name!r} is in two tiers: see line {first.line}.")
+            raise fault(file, rule.line, f"{rule.name!r} is in two tiers: see line {first.line}.")
     return tiers
 
 
-def _table_rules(path: Path, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
-    sheets = read_sheets(path)
+def _table_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
+    sheets = read_sheets(file)
     tables = [
         table
         for sheet in sheets
@@ -94,10 +101,10 @@ def _table_rules(path: Path, names: set[str]) -> Iterator[_EdgeRule | _TierRule]
         or find_tables([sheet], _RULE_COLUMNS, ("variable", "tier"))
     ]
     if not tables:
-        raise no_header(path, sheets, "the columns source, target and rule, or variable and tier")
+        raise no_header(file, sheets, "the columns source, target and rule, or variable and tier")
     for line, cells in (record for table in tables for record in table.records()):
         source, target, rule = cells["source"], cells["target"], cells["rule"].casefold()
-        with at(path, line):
+        with at(file, line):
             if rule.startswith("tier") and not target:
                 tier = _tier(rule.removeprefix("tier").strip() or cells["tier"])
                 yield _TierRule(line, *tier, known_name(source or cells["variable"], names))
@@ -123,11 +130,11 @@ def _tier(word: str) -> tuple[int, bool]:
     return int(tier[1]), bool(tier[2])
 
 
-def _tetrad_rules(path: Path, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
+def _tetrad_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
     section = None
-    for number, line in filled_lines(read_text(path)):
+    for number, line in file.filled_lines():
         first, *rest = line.split()
-        with at(path, number):
+        with at(file, number):
             if line.startswith("//") or line.casefold() == "/knowledge":
                 continue
             if line.casefold() in ("addtemporal", "forbiddirect", "requiredirect"):
@@ -157,14 +164,19 @@ def _meant(word: str, names: set[str]) -> list[str]:
     return matches or [known_name(word, names)]
 
 
-def read_costs(path: Path, names: Collection[str]) -> Costs:
+def read_prior(file: File) -> Prior:
+    with validating(file):
+        return Prior.model_validate_json(file.text)
+
+
+def read_costs(file: File, names: Collection[str]) -> Costs:
     """A row with a target prices that edge; one without prices every edge from its variable."""
     known = set(names)
-    table = require_table(path, _COST_COLUMNS, ("cost",))
+    table = require_table(file, _COST_COLUMNS, ("cost",))
     costs: dict[Edge | str, tuple[int, float]] = {}
     for line, cells in table.records():
         source, target = cells["source"] or cells["variable"], cells["target"]
-        with at(path, line):
+        with at(file, line):
             if not source:
                 raise IgdaError("The row names nothing under a column called variable or source.")
             subject = known_edge(source, target, known) if target else known_name(source, known)

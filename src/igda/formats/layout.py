@@ -64,7 +64,8 @@ def _layers(edges: list[Edge]) -> dict[str, int]:
     outflow = Counter(edge.source for edge in edges)
     outflow.subtract(edge.target for edge in edges)
     turned = set(break_cycles({e: outflow[e.source] - outflow[e.target] for e in edges}))
-    dag = nx.from_edgelist([e[::-1] if e in turned else e for e in edges], nx.MultiDiGraph)
+    dag: nx.MultiDiGraph[str] = nx.MultiDiGraph()
+    dag.add_edges_from((e.target, e.source) if e in turned else e for e in edges)
     layer = {name: x for x, names in enumerate(nx.topological_generations(dag)) for name in names}
     for name in reversed(layer):  # move towards the children where that shortens the edges
         if dag.out_degree(name) > dag.in_degree(name):

@@ -68,8 +68,8 @@ def _render(graph: DescribedGraph, attributes: Attributes, format: str) -> bytes
 
 def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
     labels = {
-        v.name: textwrap.wrap(v.name, _LETTERS_A_LINE, max_lines=_MOST_LINES, placeholder="…")
-        for v in graph.variables
+        name: textwrap.wrap(name, _LETTERS_A_LINE, max_lines=_MOST_LINES, placeholder="…")
+        for name in graph.names
     }
     lines = [line for label in labels.values() for line in label]
     box = (

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from pathlib import Path
 
-from igda.formats.columns import (
+from igda.formats.files import File, at, ending_of, fault
+from igda.formats.spreadsheet_text import guarded, name_in, unguarded
+from igda.formats.tables import (
     EDGE_COLUMNS,
     RESULT_HEADINGS,
     Columns,
     Table,
+    as_text,
     heading,
+    read_sheets,
     require_table,
 )
-from igda.formats.places import at, fault, quoted
-from igda.formats.saving import save
-from igda.formats.spreadsheet_text import guarded, refuse_mangled, unguarded
-from igda.formats.tables import as_text, read_sheets
+from igda.graphs.data.cells import quoted
 from igda.graphs.errors import IgdaError
 from igda.graphs.outcomes import WORDS, Answer, as_outcome, leaves_open, word_for
 from igda.graphs.variables import Edge, known_edge
@@ -27,26 +27,25 @@ _COLUMNS: Columns = {
     "round": ("round",),
 }
 _REQUIRED = ("source", "target", "result")
-SHEET_COLUMNS = ("source", "target", "result", "note", "round", "confidence", "reason")
+_WRITTEN = ("source", "target", "result", "note", "round", "confidence", "reason")
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 
-def read_results(path: Path, names: Collection[str]) -> list[Answer]:
+def read_results(file: File, names: Collection[str]) -> list[Answer]:
     """Every answer on the sheet, each once. One bad row refuses the whole sheet."""
     known = set(names)
     answers: dict[int, Answer] = {}
     lines_of: dict[Edge, list[int]] = {}
-    table = require_table(path, _COLUMNS, _REQUIRED)
+    table = require_table(file, _COLUMNS, _REQUIRED)
     _refuse_rival_results(table)
     for line, cells in table.records():
-        with at(path, line):
-            answer = _answer(cells, known)
-        if answer is None:
-            continue
-        lines = lines_of.setdefault(answer.edge, [])
-        repeated = [other for other in lines if _same_experiment(answers[other], answer)]
-        for other in repeated:
-            answers[other] = _merged(path, other, answers[other], line, answer)
+        with at(file, line):
+            if not (answer := _answer(cells, known)):
+                continue
+            lines = lines_of.setdefault(answer.edge, [])
+            repeated = [other for other in lines if _same_experiment(answers[other], answer)]
+            for other in repeated:
+                answers[other] = _merged(other, answers[other], line, answer)
         if not repeated:
             answers[line] = answer
             lines.append(line)
@@ -55,15 +54,15 @@ def read_results(path: Path, names: Collection[str]) -> list[Answer]:
 
 def _refuse_rival_results(table: Table) -> None:
     """Only one column of results is read, so no other may hold an answer that it lacks."""
-    titles, used = table.sheet.rows[table.header].cells, table.positions["result"]
+    titles, used = table.header.cells, table.positions["result"]
     rivals = [i for i, title in enumerate(titles) if heading(title) in RESULT_HEADINGS]
-    for line, cells in table.sheet.below(table.header):
+    for line, cells in table.rows:
         for rival in rivals:
             ours, theirs = cells[used].casefold(), cells[rival].casefold()
             differs = any(theirs in words and ours not in words for words in WORDS.values())
             if differs or (leaves_open(ours) and not leaves_open(theirs)):
                 raise fault(
-                    table.sheet.path,
+                    table.sheet.file,
                     line,
                     f"The columns {quoted(titles[used])} and {quoted(titles[rival])} both stand "
                     "for the result, and they differ. Keep one.",
@@ -86,8 +85,7 @@ def _name(cells: Mapping[str, str], column: str, names: Collection[str]) -> str:
     for name in (unguarded(cells[column]), cells[column]):
         if name in names:
             return str(name)
-    refuse_mangled(cells[column])
-    return unguarded(cells[column])
+    return name_in(cells[column])
 
 
 def _round(cell: str) -> int | None:
@@ -102,34 +100,30 @@ def _same_experiment(one: Answer, other: Answer) -> bool:
     return one.round is None or other.round is None or one.round == other.round
 
 
-def _merged(path: Path, first_line: int, first: Answer, line: int, repeat: Answer) -> Answer:
+def _merged(first_line: int, first: Answer, line: int, repeat: Answer) -> Answer:
     if first.present != repeat.present:
-        raise fault(
-            path,
-            line,
+        raise IgdaError(
             f"The results for {first.edge} disagree: {word_for(first.present)} on line "
-            f"{first_line} and {word_for(repeat.present)} on line {line}. Keep one.",
+            f"{first_line} and {word_for(repeat.present)} on line {line}. Keep one."
         )
     note = "; ".join(filter(None, dict.fromkeys((first.note, repeat.note))))
     return first._replace(note=note, round=repeat.round if first.round is None else first.round)
 
 
-def write_sheet(
-    path: Path, rows: Sequence[Mapping[str, str | float | None]], columns: Sequence[str]
-) -> None:
-    grid: list[Sequence[str | float | None]] = [columns]
-    grid += [[row.get(column) for column in columns] for row in rows]
-    ending = path.suffix.lower()
+def render_sheet(rows: Sequence[Mapping[str, str | float | None]], name: str) -> bytes:
+    """In the format that the name's ending stands for. What a row lacks is left blank."""
+    grid: list[Sequence[str | float | None]] = [_WRITTEN]
+    grid += [[row.get(column) for column in _WRITTEN] for row in rows]
+    ending = ending_of(name)
     if ending == ".xlsx":
         from igda.formats.workbooks import as_workbook
 
-        save(path, as_workbook([[_for_workbook(value) for value in row] for row in grid]))
-    elif ending in _SEPARATORS:
-        cells = [[guarded(v.strip()) if isinstance(v, str) else v for v in row] for row in grid]
-        # Without a byte-order mark, Excel reads UTF-8 in the local code page.
-        save(path, as_text(cells, _SEPARATORS[ending]).encode("utf-8-sig", "replace"))
-    else:
-        raise fault(path, None, "The name of a sheet must end in .csv, .tsv or .xlsx.")
+        return as_workbook([[_for_workbook(value) for value in row] for row in grid])
+    if ending not in _SEPARATORS:
+        raise fault(name, None, "The name of a sheet must end in .csv, .tsv or .xlsx.")
+    cells = [[guarded(v.strip()) if isinstance(v, str) else v for v in row] for row in grid]
+    # Without a byte-order mark, Excel reads UTF-8 in the local code page.
+    return as_text(cells, _SEPARATORS[ending]).encode("utf-8-sig", "replace")
 
 
 def _for_workbook(value: str | float | None) -> str | float | None:
@@ -138,25 +132,19 @@ def _for_workbook(value: str | float | None) -> str | float | None:
 
 
 def holds_results(
-    path: Path, names: Collection[str] = (), is_saved: Callable[[Answer], bool] = lambda _: False
+    file: File, names: Collection[str] = (), is_saved: Callable[[Answer], bool] = lambda _: False
 ) -> bool:
-    """Whether writing a sheet here could lose anything that a person typed."""
+    """Whether writing a sheet over this file could lose anything that a person typed."""
     try:
-        sheets = read_sheets(path) if path.exists() else []
-        if not sheets:
+        if not (sheets := read_sheets(file)):
             return False
-        table = require_table(path, _COLUMNS, _REQUIRED)
+        table = require_table(file, _COLUMNS, _REQUIRED)
         typed = [cells for _, cells in table.records() if cells["result"] or cells["note"]]
-        answers = [_answer(cells, names) for cells in typed]
-        rows = table.sheet.below(table.header)
-    except (IgdaError, OSError):
+        answers = (_answer(cells, names) for cells in typed)
+        all_saved = all(answer and is_saved(answer) for answer in answers)
+    except IgdaError:
         return True
-    header = table.sheet.rows[table.header].cells
-    in_other_columns = (
-        cell
-        for row in rows
-        for column, cell in zip(header, row.cells, strict=True)
-        if column.casefold() not in SHEET_COLUMNS
-    )
-    all_saved = all(answer and is_saved(answer) for answer in answers)
-    return len(sheets) > 1 or table.header > 0 or any(in_other_columns) or not all_saved
+    others = [i for i, title in enumerate(table.header.cells) if title.casefold() not in _WRITTEN]
+    in_other_columns = any(row.cells[i] for row in table.rows for i in others)
+    has_title = table.header != sheets[0].rows[0]
+    return len(sheets) > 1 or has_title or in_other_columns or not all_saved

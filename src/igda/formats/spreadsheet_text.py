@@ -2,7 +2,7 @@
 
 import re
 
-from igda.formats.places import quoted
+from igda.graphs.data.cells import quoted
 from igda.graphs.errors import IgdaError
 
 _MONTH = (
@@ -55,12 +55,12 @@ def _looks_mangled(text: str) -> bool:
     return bool(_SAVED_DATE.fullmatch(text) or _SAVED_ERROR.fullmatch(text))
 
 
-def refuse_mangled(name: str) -> None:
-    """Stop at a name that a spreadsheet has already replaced. Give the cell with any guard."""
-    if isinstance(name, DateCell) or _SAVED_DATE.fullmatch(name):
+def name_in(cell: str) -> str:
+    """The name in a cell, without any guard. Stops at one that a spreadsheet has replaced."""
+    if isinstance(cell, DateCell) or _SAVED_DATE.fullmatch(cell):
         kind = "a date, as a spreadsheet makes of names like SEPT2"
-    elif _SAVED_ERROR.fullmatch(name):
+    elif _SAVED_ERROR.fullmatch(cell):
         kind = "the error that a spreadsheet shows for a name it took for a formula"
     else:
-        return
-    raise IgdaError(f"{quoted(name)} is {kind}. Format the cell as text and type the name again.")
+        return unguarded(cell)
+    raise IgdaError(f"{quoted(cell)} is {kind}. Format the cell as text and type the name again.")

@@ -6,7 +6,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import openpyxl
@@ -14,12 +13,11 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from igda.formats.places import fault, quoted
+from igda.formats.files import MEGABYTE, File, fault
 from igda.formats.spreadsheet_text import DateCell
-from igda.formats.text import MEGABYTE, read_bytes
+from igda.formats.tables import Row
+from igda.graphs.data.cells import quoted
 from igda.graphs.errors import IgdaError
-
-Grid = list[tuple[int, list[str]]]
 
 _MAX_CELLS = 20_000_000
 _MAX_ROWS = 1_048_576
@@ -28,29 +26,29 @@ _FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
-def read_workbook(path: Path, limit: int) -> list[Grid]:
-    """For each visible sheet, its filled rows with their numbers, all of one width."""
-    content = io.BytesIO(read_bytes(path, limit))
+def read_workbook(file: File, limit: int) -> list[list[Row]]:
+    """For each visible sheet, its filled rows, all of one width."""
+    content = io.BytesIO(file.content)
     try:
         archive = zipfile.ZipFile(content)
         if sum(part.file_size for part in archive.infolist()) > limit:
             cause = f"The workbook is too large: the limit is {limit // MEGABYTE} MB, unpacked."
-            raise fault(path, None, cause)
+            raise fault(file, None, cause)
         with warnings.catch_warnings(action="ignore"):  # about styles that openpyxl drops
             tabs = [_cells(tab) for tab in _tabs(content, data_only=True)]
             if not _holds(archive, "worksheets/", _FORMULA):
-                return [_grid(path, ([cell.value for cell in row] for row in tab)) for tab in tabs]
+                return [_grid(file, ([cell.value for cell in row] for row in tab)) for tab in tabs]
             # openpyxl gives either the stored values or the formulas, so it must load twice.
             is_stale = _holds(archive, "workbook.xml", _NOT_CALCULATED)
             return [
-                _grid(path, _values_or_formulas(tab, _cells(formulas), is_stale))
+                _grid(file, _values_or_formulas(tab, _cells(formulas), is_stale))
                 for tab, formulas in zip(tabs, _tabs(content, data_only=False), strict=True)
             ]
     except IgdaError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged file
         cause = f"This is not an xlsx workbook, or it is damaged or locked ({quoted(error)})."
-        raise fault(path, None, cause) from None
+        raise fault(file, None, cause) from None
 
 
 def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
@@ -82,16 +80,16 @@ def _values_or_formulas(
         yield list(map(content, cells, formulas))
 
 
-def _grid(path: Path, tab: Iterable[Sequence[object]]) -> Grid:
-    rows: Grid = []
+def _grid(file: File, tab: Iterable[Sequence[object]]) -> list[Row]:
+    rows: list[Row] = []
     width = 0
     for line, values in enumerate(tab, 1):
         width = max(width, len(values))
         if (values and (len(rows) + 1) * width > _MAX_CELLS) or line > _MAX_ROWS:
-            raise fault(path, line, f"The sheet is too large: the limit is {_MAX_CELLS:,} cells.")
+            raise fault(file, line, f"The sheet is too large: the limit is {_MAX_CELLS:,} cells.")
         if any(cells := [_text(value) for value in values]):
-            rows.append((line, cells))
-    return [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
+            rows.append(Row(line, cells))
+    return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
 def _text(value: object) -> str:

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from igda.agents.record.calls import Call, CallFilter, Status
 from igda.agents.record.journal import Journal
-from igda.formats.saving import save
+from igda.formats.files import save
 from igda.page import document
 from igda.page.frames import frame, kept_rounds
 from igda.page.histories import histories

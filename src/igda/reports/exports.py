@@ -1,11 +1,14 @@
 """Writes a study's graph, or its open experiments, to a file."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from igda.agents.record import telling
 from igda.agents.record.database import is_sqlite
 from igda.agents.record.state import StudyState
-from igda.formats import graph_formats, sheets
+from igda.formats import sheets
+from igda.formats.files import File, load, save
+from igda.formats.graph_formats import read_marked, render_graph
 from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
@@ -30,23 +33,26 @@ def predicted_graph(state: StudyState) -> tuple[DescribedGraph, dict[Edge, dict[
 def check(state: StudyState, path: Path) -> None:
     if is_sqlite(path):
         raise IgdaError(f"{path} is a study or another database, so it was not overwritten.")
-    if path.suffix.lower() in _ALSO_INPUTS and _holds_other_than_a_graph(path):
+    if path.suffix.lower() in _ALSO_INPUTS and _must_keep(path, lambda old: not read_marked(old)):
         raise IgdaError(f"{path} holds something other than a graph, so it was not overwritten.")
+    check_first_guess(state)
+
+
+def check_first_guess(state: StudyState) -> None:
     if not state.has_first_guess:
         raise IgdaError(
             "The first guess is not finished, so there is no graph yet. Run `igda ask`."
         )
 
 
-def _holds_other_than_a_graph(path: Path) -> bool:
+def _must_keep(path: Path, is_precious: Callable[[File], bool]) -> bool:
+    """A file that cannot be read is kept too."""
     try:
-        if path.stat().st_size:
-            graph_formats.read_marked(path)
+        return path.stat().st_size > 0 and is_precious(load(path))
     except OSError:
         return False
     except IgdaError:
         return path.is_file()
-    return False
 
 
 def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:
@@ -61,24 +67,22 @@ def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool)
         for edge in removed:
             del attributes[edge]
         graph.edges = list(attributes)
-    graph_formats.write_graph(graph, path, format, attributes)
+    save(path, render_graph(graph, str(path), format, attributes))
     return removed
 
 
 def write_sheet(state: StudyState, path: Path) -> None:
     def is_saved(answer: Answer) -> bool:
-        try:
-            return not telling.tell(state, [answer], from_sheet=True)
-        except IgdaError:
-            return False
+        return not telling.tell(state, [answer], from_sheet=True)
 
-    if sheets.holds_results(path, state.graph.index, is_saved):
+    if _must_keep(path, lambda old: sheets.holds_results(old, state.graph.index, is_saved)):
         raise IgdaError(
             f"{path} holds something that the study does not, so it was not overwritten. Tell its "
             f"results first, or choose another name, such as round{state.round}{path.suffix}."
         )
-    rows = [
-        {**experiment.as_row(), "result": None, "note": None, "round": state.round}
-        for experiment in state.open_experiments()
-    ]
-    sheets.write_sheet(path, rows, sheets.SHEET_COLUMNS)
+    save(path, render_sheet(state, str(path)))
+
+
+def render_sheet(state: StudyState, name: str) -> bytes:
+    rows = [{**each.as_row(), "round": state.round} for each in state.open_experiments()]
+    return sheets.render_sheet(rows, name)

@@ -9,11 +9,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.observer import Estimate
-from igda.formats.text import MAX_BYTES
+from igda.formats.files import MAX_BYTES, File
 from igda.graphs.errors import IgdaError, validating
 from igda.graphs.outcomes import Answer, as_outcome
 from igda.graphs.variables import Edge
-from igda.server import transfers
 from igda.server.worker import Worker
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -62,13 +61,9 @@ def routes(worker: Worker) -> list[Route]:
     async def sheet(request: Request) -> Response:
         with validating("The request"):
             query = _Sheet.model_validate(dict(request.query_params))
-        content = await _content(request)
+        file = File(query.name, await _content(request))
         new = await worker.change(
-            lambda study: study.tell(
-                transfers.uploaded_answers(query.name, content, study.variables),
-                replace=query.replace,
-                seen=query.seen,
-            )
+            lambda study: study.tell(file, replace=query.replace, seen=query.seen)
         )
         return JSONResponse({"new": new})
 

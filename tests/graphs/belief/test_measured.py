@@ -7,7 +7,7 @@ from igda import bundled
 from igda.evals.bench.measures import score_masks, true_mask
 from igda.evals.sampling import random_mechanisms
 from igda.graphs.belief import best_prediction, fit, outlook, probabilities, probability
-from igda.graphs.data.measuring import measure
+from igda.graphs.data.observations import Observations
 from igda.graphs.evidence import Evidence
 
 GRAPH = bundled.graph("asphyxia")
@@ -17,7 +17,7 @@ NOTHING = np.zeros_like(TRUTH)
 
 
 def statistics(rows):
-    return measure(dict(zip(NAMES, rows.T, strict=True)), GRAPH.variables).features(NAMES)
+    return Observations.of(dict(zip(NAMES, rows.T, strict=True)), GRAPH.variables).features(NAMES)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from igda import Edge, IgdaError, Interventions, Variable
-from igda.graphs.data.measuring import measure
+from igda.graphs.data.observations import Observations
 
 NAMES = ["a", "b", "c"]
 CELLS = ["", "NA", "0", "1", "2", "-1", "1,5", "1.234", "1e308", "-1e308", "1e999", "inf", "nan"]
@@ -27,7 +27,7 @@ def test_any_table(cells, rows):
 
     table = dict(zip(NAMES, map(column, cells), strict=True))
     with suppress(IgdaError):
-        features = measure(table, [Variable(name=name) for name in NAMES]).features(NAMES)
+        features = Observations.of(table, [Variable(name=name) for name in NAMES]).features(NAMES)
         assert features.shape[1:] == (3, 3)
         assert not np.isinf(features).any()
     with suppress(IgdaError):

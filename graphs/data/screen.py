@@ -1,16 +1,13 @@
-"""A table of interventions: the measurements, and which variable each row had perturbed."""
+"""A finished screen: control rows, and rows in which one variable was perturbed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from igda.formats.places import quoted
-from igda.formats.spreadsheet_text import unguarded
 from igda.graphs.arrays import Mask
-from igda.graphs.data.cells import Cells, TableLike, read_cells
-from igda.graphs.data.columns import Table, read_columns
-from igda.graphs.data.matching import loose
+from igda.graphs.data.cells import Cells, loose, quoted
+from igda.graphs.data.columns import Column, ColumnReport, read_columns
 from igda.graphs.errors import suggestion
 from igda.graphs.variables import Variable, tidy_name
 
@@ -19,17 +16,15 @@ CONTROLS = ("", "control", "ctrl", "none", "na", "nan", "<na>", "observational")
 
 
 @dataclass(frozen=True)
-class Perturbations:
-    table: Table
+class Screen:
+    columns: dict[str, Column]
+    report: ColumnReport
     controls: Mask
     rows: dict[str, Mask]
     """For each variable that was perturbed."""
 
 
-def read_perturbations(
-    table: TableLike, variables: Sequence[Variable], column: str | None = None
-) -> Perturbations:
-    cells = read_cells(table)
+def read_screen(cells: Cells, variables: Sequence[Variable], column: str | None = None) -> Screen:
     position = _position(cells, variables, column)
     labels = cells.columns[position].cells
     names = {label: _named(cells, labels, label, variables) for label in dict.fromkeys(labels)}
@@ -40,12 +35,12 @@ def read_perturbations(
     if len(rows) == 1:
         raise cells.fault("Every row is a control. Name the variable that each other perturbed.")
     rest = replace(cells, columns=cells.columns[:position] + cells.columns[position + 1 :])
-    return Perturbations(read_columns(rest, variables), rows.pop(""), rows)
+    return Screen(*read_columns(rest, variables), rows.pop(""), rows)
 
 
 def _position(cells: Cells, variables: Sequence[Variable], column: str | None) -> int:
-    measured = {loose(label) for v in variables for label in (v.name, v.alias) if label}
-    wanted = {loose(column)} if column else set(HEADINGS) - measured
+    own = {loose(label) for v in variables for label in (v.name, v.alias) if label}
+    wanted = {loose(column)} if column else set(HEADINGS) - own
     found = [i for i, each in enumerate(cells.columns) if loose(each.heading) in wanted]
     if len(found) != 1:
         raise cells.fault(
@@ -57,7 +52,9 @@ def _position(cells: Cells, variables: Sequence[Variable], column: str | None) -
 
 def _named(cells: Cells, labels: Sequence[str], label: str, variables: Sequence[Variable]) -> str:
     """The variable that a cell names; empty for a control."""
-    text = tidy_name(unguarded(label))
+    text = tidy_name(label)
+    if all(v.name != text for v in variables):
+        text = text.removeprefix("'")  # which guards a name like SEPT2 in a spreadsheet
     named = [v.name for v in variables if v.name == text] or [
         v.name for v in variables if text and loose(text) in (loose(v.name), loose(v.alias or ""))
     ]

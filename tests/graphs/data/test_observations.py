@@ -8,20 +8,20 @@ import pytest
 from scipy.special import softmax
 
 from igda import bundled
-from igda.graphs.data.measurements import CLEAR, STATISTICS, Measurements
-from igda.graphs.data.measuring import measure
+from igda.graphs.data.observations import CLEAR, STATISTICS, Observations
 from igda.graphs.data.orders import Family, edge_shares
 from igda.graphs.variables import Edge, as_variables
+from igda.inputs import observations_from
 
 SHARED = Path(__file__).parents[4] / "shared" / "data"
 
 
-def measured(table):
-    return measure(table, as_variables(list(table)))
+def observed(table):
+    return Observations.of(table, as_variables(list(table)))
 
 
-def pair(measurements, source, target):
-    return dict(zip(STATISTICS, measurements.features([source, target])[:, 0, 1], strict=True))
+def pair(observations, source, target):
+    return dict(zip(STATISTICS, observations.features([source, target])[:, 0, 1], strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def rows():
 
 @pytest.fixture(scope="module")
 def plants(rows):
-    return measured(rows)
+    return observed(rows)
 
 
 def test_links_are_the_true_edges_and_an_even_effect_has_its_direction(rows, plants):
@@ -60,21 +60,21 @@ def test_each_kind_of_pair_gets_its_sentence(plants):
 def test_a_pure_interaction_of_categories_is_found():
     rng = np.random.default_rng(0)
     a, b, c = rng.integers(2, size=(3, 500))
-    found = measured({"a": a, "b": b, "c": c, "either": a ^ b ^ (rng.random(500) < 0.1)})
+    found = observed({"a": a, "b": b, "c": c, "either": a ^ b ^ (rng.random(500) < 0.1)})
     links = found.features(["a", "b", "either", "c"])[STATISTICS.index("link")]
     assert np.nansum(links[:3, :3]) / 2 > 0.9
     assert np.nanmax(links[3]) < 0.5
 
 
 def test_the_order_of_columns_and_variables_changes_nothing(rows, plants):
-    assert measured(dict(reversed(rows.items()))) == plants
+    assert observed(dict(reversed(rows.items()))) == plants
 
 
 def test_what_is_stored_is_small_and_holds_no_cell(rows, plants):
     stored = plants.model_dump_json()
     assert len(stored) < 500
     assert "label" not in stored
-    restored = Measurements.model_validate_json(stored).features(["new", *rows])
+    restored = Observations.model_validate_json(stored).features(["new", *rows])
     assert np.isnan(restored[:, 0]).all()
     assert np.isnan(restored[:, :, 0]).all()
     np.testing.assert_array_equal(restored[:, 1:, 1:], plants.features(list(rows)))
@@ -85,7 +85,7 @@ def test_missing_cells_invent_no_link_and_columns_that_never_meet_say_nothing():
     x, y, late, noise = rng.standard_normal((4, 1000))
     effect = x + noise
     x[100:] = y[100:] = late[:100] = np.nan
-    found = measured({"x": x, "y": y, "late": late, "effect": effect})
+    found = observed({"x": x, "y": y, "late": late, "effect": effect})
     assert pair(found, "x", "effect")["link"] > 0.9
     assert pair(found, "x", "y")["association"] < CLEAR
     assert pair(found, "x", "y")["link"] < 0.3
@@ -97,15 +97,17 @@ def test_missing_cells_invent_no_link_and_columns_that_never_meet_say_nothing():
 def test_fewer_rows_than_variables_and_a_repeated_column(count):
     columns = np.random.default_rng(0).standard_normal((25, count))
     table = {f"v{number}": column for number, column in enumerate(columns)} | {"copy": columns[0]}
-    layers = measured(table).features(list(table))
+    layers = observed(table).features(list(table))
     assert np.isfinite(layers[:, ~np.eye(26, dtype=bool)]).all()
     link = layers[STATISTICS.index("link")]
     assert np.nanmax(link) == link[0, -1]
 
 
 def test_a_long_table_is_sampled_and_says_so(rows, monkeypatch):
-    monkeypatch.setattr("igda.graphs.data.measuring.MOST_ROWS", 200)
-    assert measure(rows, as_variables(["roots", "growth", "wind"])).summary().split("\n") == [
+    monkeypatch.setattr("igda.graphs.data.observations.MOST_ROWS", 200)
+    assert Observations.of(rows, as_variables(["roots", "growth", "wind"])).summary().split(
+        "\n"
+    ) == [
         "200 rows, with columns for 2 of 3 variables.",
         "Left out (no column): wind.",
         "Columns that match no variable: 'light', 'luck', 'soil'.",
@@ -134,5 +136,5 @@ def test_sampled_orders_agree_with_a_sum_over_all_orders():
 def test_the_published_tables_match_their_graphs(name, count):
     if not (SHARED / f"{name}.csv").exists():
         pytest.skip("needs the published tables, which are not bundled")
-    found = measure(SHARED / f"{name}.csv", bundled.graph(name).variables)
+    found = observations_from(SHARED / f"{name}.csv", bundled.graph(name).variables)
     assert (found.rows, found.left_out, found.unmatched, found.notes) == (count, {}, [], [])

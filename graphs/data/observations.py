@@ -1,18 +1,19 @@
-"""What a study keeps of a table: statistics of pairs, counts and names. No cell is part of it."""
+"""What a study keeps of observed rows: statistics of pairs, counts and names, but no cell."""
 
 import base64
 import zlib
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
 
 from igda.graphs.arrays import Floats, positions
-from igda.graphs.errors import some
-from igda.graphs.variables import Edge
+from igda.graphs.data.cells import TableLike, as_cells
+from igda.graphs.data.columns import ColumnReport, read_columns
+from igda.graphs.variables import Edge, Variable
 
 STATISTICS = ("association", "direct", "link", "direction")
-"""The layers of `Measurements.features`. Each is near 0 for unrelated variables.
+"""The layers of `Observations.features`. Each is near 0 for unrelated variables.
 
 - association: how clearly the two vary together, as the inverse hyperbolic sine of a z-score.
 - direct: the same, once their other likely causes are held fixed.
@@ -21,50 +22,26 @@ STATISTICS = ("association", "direct", "link", "direction")
 """
 CLEAR = float(np.arcsinh(3))
 """Unrelated variables pass this about once in a thousand pairs."""
-MOST_NOTES = 8
+MOST_ROWS = 10_000
 
 _STEP = 0.02
 _SILENT = np.iinfo(np.int16).min
 
 
-class Reading(BaseModel):
-    """How a table's columns were taken."""
-
-    model_config = ConfigDict(frozen=True)
-
-    columns: dict[str, str]
-    """The heading of each variable that was used, in the order of the statistics."""
-    left_out: dict[str, str]
-    """Why each other variable was not."""
-    unmatched: list[str]
-    """The headings that name no variable."""
-    notes: list[str]
-
-    def remarks(self) -> list[str]:
-        lines = []
-        renamed = [f"{to!r} as {name}" for name, to in self.columns.items() if to != name]
-        if renamed:
-            lines.append(f"Matched {some(renamed)}.")
-        for reason in sorted(set(self.left_out.values())):
-            names = [name for name, own in self.left_out.items() if own == reason]
-            lines.append(f"Left out ({reason}): {some(names)}.")
-        if self.unmatched:
-            lines.append(f"Columns that match no variable: {some([*map(repr, self.unmatched)])}.")
-        lines += self.notes[:MOST_NOTES]
-        if len(self.notes) > MOST_NOTES:
-            lines.append(f"There are {len(self.notes) - MOST_NOTES} more such notes.")
-        return lines
-
-
-class Measurements(Reading):
+class Observations(ColumnReport, frozen=True):
     rows: int
     packed: str
     """The statistics, rounded and compressed."""
 
-    @staticmethod
-    def pack(statistics: Floats) -> str:
-        steps = np.nan_to_num(np.rint(statistics / _STEP), nan=_SILENT).astype("<i2")
-        return base64.b64encode(zlib.compress(steps.tobytes())).decode()
+    @classmethod
+    def of(cls, table: TableLike, variables: Sequence[Variable]) -> Self:
+        from igda.graphs.data.structure import pair_statistics  # scipy is slow to load
+
+        cells = as_cells(table).thinned(MOST_ROWS)
+        columns, report = read_columns(cells, variables)
+        steps = np.rint(pair_statistics(list(columns.values())) / _STEP)
+        packed = zlib.compress(np.nan_to_num(steps, nan=_SILENT).astype("<i2").tobytes())
+        return cls(**dict(report), rows=len(cells.lines), packed=base64.b64encode(packed).decode())
 
     def features(self, names: Sequence[str]) -> Floats:
         """An n×n layer for each of `STATISTICS`; NaN where the data says nothing."""
