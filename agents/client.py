@@ -13,14 +13,12 @@ from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
 from igda.agents.run import Run
 from igda.agents.state import Input, State
-from igda.graphs.data.measuring import measure
-from igda.graphs.errors import IgdaError, validating
+from igda.graphs.data.observations import Observations
+from igda.graphs.errors import IgdaError, as_model, validating
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.outcomes import Answer, EdgeTest, Outcome, as_outcome
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, as_variables
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _INPUT = TypeAdapter(Input)
 
@@ -71,9 +69,11 @@ def apply_input(run: Run) -> State:
     if not is_new and (given.get("variables") is not None or given.get("prior") is not None):
         raise IgdaError("This thread already holds a study. Start the new one on a new thread.")
     variables = as_variables(given.get("variables") or []) if is_new else study.evidence.variables
-    prior, response = _part(Prior, given, "prior"), _part(Response, given, "tell") or Response()
-    knowledge, costs = _part(Knowledge, given, "knowledge"), _part(Costs, given, "costs")
-    data = None if (columns := given.get("data")) is None else measure(columns, variables)
+    prior = as_model(Prior, given.get("prior"), "The prior")
+    knowledge = as_model(Knowledge, given.get("knowledge"), "The knowledge")
+    costs = as_model(Costs, given.get("costs"), "The costs")
+    response = as_model(Response, given.get("tell"), "tell") or Response()
+    data = None if (columns := given.get("data")) is None else Observations.of(columns, variables)
     limits = {"rounds": given.get("rounds"), "target": given.get("target")}
 
     def change(now: StudyState) -> list[Event]:
@@ -108,8 +108,3 @@ def interview(run: Run, experiments: Sequence[EdgeTest]) -> bool:
             request = {**request, "error": str(error)}
         else:
             return bool(response.results or response.withdraw)
-
-
-def _part(kind: type[Model], given: Input, name: str) -> Model | None:
-    with validating(f"The input's {name}"):
-        return None if given.get(name) is None else kind.model_validate(given.get(name))

@@ -10,7 +10,7 @@ from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
 from igda.agents.settings import FIXED, Settings
 from igda.graphs.arrays import off_diagonal
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import Confidences
 from igda.graphs.knowledge import Costs, Knowledge
@@ -27,7 +27,7 @@ def opening_events(
     prior: Prior | None = None,
     knowledge: Knowledge | None = None,
     costs: Costs | None = None,
-    data: Measurements | None = None,
+    data: Observations | None = None,
 ) -> list[Event]:
     settings = Settings().changed(given)
     if settings.base_url and not (settings.model or settings.update_model):

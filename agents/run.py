@@ -80,22 +80,11 @@ def as_node(work: Callable[[Run], State]) -> Any:
     return node
 
 
-def thread_record(values: Any, database: Database) -> Database:
-    """Fills an empty database from a thread's state."""
-    try:
-        if (format_ := values.get("format", FORMAT)) != FORMAT:
-            raise IgdaError(f"This thread has format {format_}, and this igda reads {FORMAT}.")
-        database.insert(values.get("record") or [])
-    except (AttributeError, LookupError, TypeError):
-        raise IgdaError("This is not the state of an igda thread.") from None
-    return database
-
-
 def _on_a_thread(state: State, work: Callable[[Journal], State]) -> State:
     version = state.get("version", "")
     with _caching:
         journal = _folded.pop(version, None)
-    journal = journal or Journal(thread_record(state, Database(None, create=True)), Parts())
+    journal = journal or Journal(Database.of_thread(state), Parts())
     before = journal.database.extent()
     try:
         update = work(journal)

@@ -4,11 +4,13 @@ The state, the input and the output of a run hold notes and data, so none of the
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from langchain_core.callbacks import CallbackManager, CallbackManagerForChainRun
 from langchain_core.runnables import RunnableConfig, RunnableLambda, ensure_config
+from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -46,6 +48,20 @@ class RoundTraces:
     def close(self) -> None:
         if self._root:
             self._root.on_chain_end({})
+
+
+@contextmanager
+def on_its_own() -> Iterator[RoundTraces | None]:
+    """For a run that is no part of its caller's graph, and takes no checkpointer or trace from it."""
+    traces = RoundTraces() if tracing_is_enabled() else None
+    callers = var_child_runnable_config.set(None)
+    try:
+        with tracing_context(enabled=False):
+            yield traces
+    finally:
+        var_child_runnable_config.reset(callers)
+        if traces:
+            traces.close()
 
 
 class StepTrace:

@@ -1,10 +1,14 @@
 """The one error that a user can cause, and mend."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from pydantic import ValidationError
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class IgdaError(RuntimeError):
@@ -26,6 +30,11 @@ def validating(subject: object) -> Iterator[None]:
         raise IgdaError(": ".join(filter(None, (str(subject), place, cause)))) from None
 
 
+def as_model(kind: type[Model], given: object, subject: str) -> Model | None:
+    with validating(subject):
+        return None if given is None else kind.model_validate(given)
+
+
 def missing_extra(what: str, extra: str) -> IgdaError:
     return IgdaError(
         f"{what} needs the `{extra}` extra. In igda's folder, run `uv sync --extra {extra}` or "
@@ -38,3 +47,9 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.5)
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+
+
+def some(items: Sequence[str], separator: str = ", ", most: int = 8) -> str:
+    """A list for a message, cut short as in "a, b and 3 more"."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return separator.join(items[:most]) + rest

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.judgements import Confidences, Revision, revised
 from igda.graphs.knowledge import Knowledge
 from igda.graphs.outcomes import Result
@@ -29,7 +29,7 @@ class Evidence:
     error_rate: float = 0
     """The stated chance that a result is wrong."""
     variables: tuple[Variable, ...] = ()
-    observations: Measurements | None = None
+    observations: Observations | None = None
 
     knowledge: Knowledge = field(default_factory=Knowledge)
     required: Mask = _empty(bool)
@@ -149,7 +149,7 @@ class Evidence:
         required, forbidden = knowledge.masks(self.names)
         return replace(self, knowledge=knowledge, required=required, forbidden=forbidden)
 
-    def with_observations(self, observations: Measurements) -> Self:
+    def with_observations(self, observations: Observations) -> Self:
         return replace(self, observations=observations)
 
     def with_guesses(self, guesses: Confidences) -> Self:

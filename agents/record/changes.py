@@ -13,7 +13,7 @@ from igda.agents.record.events import Event
 from igda.agents.record.journal import Decision
 from igda.agents.record.state import StudyState
 from igda.agents.settings import FIXED
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
@@ -47,7 +47,7 @@ def amend(
     variables: Sequence[Variable],
     knowledge: Knowledge | None,
     costs: Costs | None,
-    measurements: Measurements | None,
+    observations: Observations | None,
 ) -> list[Event]:
     evidence = state.evidence
     merged, size = merged_variables(state, variables), len(evidence.names)
@@ -63,10 +63,10 @@ def amend(
     if costs and costs != state.costs:
         costs.matrix(names)
         amendments.append(events.Costed(costs=costs))
-    if measurements and measurements != evidence.observations:
+    if observations and observations != evidence.observations:
         if not state.belief.weighs_observations:
             raise IgdaError("Only the method calibrated can weigh a table of measurements.")
-        amendments.append(events.Measured(measurements=measurements))
+        amendments.append(events.Observed(observations=observations))
     return amendments
 
 

@@ -7,7 +7,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from igda.agents.observer import Observer
 from igda.graphs.errors import IgdaError
@@ -145,21 +145,31 @@ class Database:
             for row in self.rows(f"SELECT * FROM {table} WHERE id > ?", extent[table])
         ]
 
-    def insert(self, rows: Iterable[Row]) -> None:
-        """Rows that `rows_since` gave."""
-        columns = self._columns()
-        with self.transaction():
-            for row in rows:
-                values = [row[column] for column in columns[row["table"]]]
-                marks = ", ".join("?" * len(values))
-                self.rows(f"INSERT INTO {row['table']} VALUES ({marks})", *values)
+    @classmethod
+    def of_thread(cls, values: Any) -> Self:
+        """In memory, from the state of a LangGraph thread, which holds what `rows_since` gave."""
+        database = cls(None, create=True)
+        columns = database._columns()
+        try:
+            if (format_ := values.get("format", FORMAT)) != FORMAT:
+                raise IgdaError(f"This thread has format {format_}, and this igda reads {FORMAT}.")
+            for row in values.get("record") or []:
+                cells = [row[column] for column in columns[row["table"]]]
+                marks = ", ".join("?" * len(cells))
+                database.rows(f"INSERT INTO {row['table']} VALUES ({marks})", *cells)
+        except (AttributeError, LookupError, TypeError):
+            raise IgdaError("This is not the state of an igda thread.") from None
+        return database
+
+    def as_bytes(self) -> bytes:
+        return self._connection.serialize()
 
     @contextmanager
     def reading_event(self, position: int) -> Iterator[None]:
         try:
             yield
         except (ValueError, LookupError, TypeError):
-            raise IgdaError(f"{self.path} is damaged: event {position} cannot be read.") from None
+            raise IgdaError(f"{self.path or 'The study'} is damaged: event {position} cannot be read.") from None
 
     def _columns(self) -> dict[str, list[str]]:
         query = "SELECT name FROM pragma_table_info(?)"

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from igda.agents.settings import Settings
 from igda.graphs.belief import Outlook
-from igda.graphs.data.measurements import Measurements
+from igda.graphs.data.observations import Observations
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
@@ -51,9 +51,9 @@ class Costed(BaseModel):
     costs: Costs
 
 
-class Measured(BaseModel):
-    kind: Literal["measured"] = "measured"
-    measurements: Measurements
+class Observed(BaseModel):
+    kind: Literal["observed"] = "observed"
+    observations: Observations
 
 
 class Guessed(BaseModel):
@@ -97,8 +97,9 @@ class Predicted(BaseModel):
     """What was believed after the first guess, or at the end of a round."""
 
     kind: Literal["predicted"] = "predicted"
+    size: int
     edges: str
-    """A packed n×n array, like the confidences."""
+    """A packed array of that size each way, like the confidences."""
     confidences: str
     step: float
     """To which the confidences are rounded."""
@@ -119,7 +120,7 @@ Event = (
     | Described
     | Constrained
     | Costed
-    | Measured
+    | Observed
     | Guessed
     | Proposed
     | Told

@@ -44,7 +44,7 @@ def _events(
 ) -> Iterator[tuple[str, events.Event]]:
     for position, (at, text) in enumerate(rows, 1):
         with database.reading_event(position):
-            body = json.loads(text)
+            body = _body(text)
             if body["kind"] == "started":
                 opening = [text for _, text in rows[1 : 1 + _MOST_OPENING_EVENTS]]
                 body["fingerprint"] = _fingerprint(body["fingerprint"], opening)
@@ -56,6 +56,13 @@ def _events(
             if isinstance(event, events.Updated):
                 yield at, (prediction := prediction_of(state.belief))
                 state = state.after(prediction)
+
+
+def _body(text: str) -> dict[str, Any]:
+    body: dict[str, Any] = json.loads(text)
+    if body["kind"] == "measured":
+        return {"kind": "observed", "observations": body["measurements"]}
+    return body
 
 
 def _with_ids(body: dict[str, Any], state: StudyState) -> dict[str, Any]:
@@ -81,6 +88,6 @@ def _fingerprint(old: str, bodies: Sequence[str]) -> str:
     """The old digest tells which of these events were the study's inputs."""
     for count in range(1, len(bodies) + 1):
         if hashlib.sha256("".join(bodies[:count]).encode()).hexdigest() == old:
-            inputs = map(events.EVENT.validate_json, bodies[:count])
+            inputs = [events.EVENT.validate_python(_body(text)) for text in bodies[:count]]
             return fingerprint([event for event in inputs if event not in _SAY_NOTHING])
     return old

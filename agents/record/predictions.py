@@ -7,19 +7,27 @@ from igda.graphs.arrays import Floats, Mask, pack, unpack
 from igda.graphs.belief import Belief, Outlook
 from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import as_chance
+from igda.graphs.variables import Edge
 
 _MOST_VARIABLES_WITH_DECIMALS = 50
 """A larger study keeps whole confidences, which take a fraction of the room."""
 
 
 def prediction_of(belief: Belief) -> Predicted:
-    step = 0.01 if len(belief.evidence.variables) <= _MOST_VARIABLES_WITH_DECIMALS else 1
+    size = len(belief.evidence.variables)
+    step = 0.01 if size <= _MOST_VARIABLES_WITH_DECIMALS else 1
     return Predicted(
+        size=size,
         edges=pack(belief.predicted),
         confidences=pack(belief.confidences, step),
         step=step,
         outlook=belief.outlook,
     )
+
+
+def predicted_edges(prediction: Predicted, evidence: Evidence) -> list[Edge]:
+    """The evidence may be later, and have more variables."""
+    return evidence.edges(unpack(prediction.edges, (prediction.size,) * 2) > 0)
 
 
 class PastBelief(Belief):

@@ -111,8 +111,8 @@ class StudyState:
                 return evidence.with_variables(event.variables)
             case events.Constrained():
                 return evidence.with_knowledge(event.knowledge)
-            case events.Measured():
-                return evidence.with_observations(event.measurements)
+            case events.Observed():
+                return evidence.with_observations(event.observations)
             case events.Guessed():
                 return evidence.with_guesses(event.guesses)
             case events.Told():
@@ -160,7 +160,7 @@ class StudyState:
                     self.settings.batch,
                 )
                 return resized and not self.has_results_this_round
-            case events.Costed() | events.Measured():
+            case events.Costed() | events.Observed():
                 return not self.has_results_this_round
             case events.Described() | events.Constrained() | events.Withdrawn():
                 # A study that had nothing left to ask may have something now.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from igda.graphs.arrays import Floats, Mask, logit, off_diagonal
-from igda.graphs.data.measurements import STATISTICS
+from igda.graphs.data.observations import STATISTICS
 from igda.graphs.evidence import Evidence
 
 TYPICAL_SIZE = 20

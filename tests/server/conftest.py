@@ -2,8 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from igda import Study
-from igda.server.app import application
-from igda.server.guard import STUDY_HEADER
+from igda.server.app import STUDY_HEADER, application
 
 from support import FARM, FARM_PRIOR
 

@@ -1,7 +1,7 @@
 import pytest
 
 from igda import Study
-from igda.server.guard import STUDY_HEADER
+from igda.server.app import STUDY_HEADER
 
 from support import FARM, FARM_PRIOR
 

@@ -4,11 +4,9 @@ import base64
 from collections.abc import Iterable
 from html import escape
 
-from igda.agents.record.journal import Journal
 from igda.agents.record.state import StudyState
 from igda.graphs.described import DescribedGraph
 from igda.page.placement import strongest_edges
-from igda.page.views import title
 from igda.reports import exports, status
 
 MOST_EDGES = 80
@@ -16,11 +14,9 @@ _MOST_VARIABLES = 50
 _MOST_EXPERIMENTS = 10
 
 
-def html(journal: Journal) -> str:
-    state = journal.state()
-    report = status.of(state, journal.calls.usage())
+def html(title: str, state: StudyState, report: status.Status) -> str:
     parts = (
-        f"<p><strong>{escape(title(journal))}</strong>: {escape(_summary(report))}</p>",
+        f"<p><strong>{escape(title)}</strong>: {escape(_summary(report))}</p>",
         _picture(state) if report.edges else "",
         _experiments(state),
     )
@@ -47,7 +43,7 @@ def _picture(state: StudyState) -> str:
     from igda.formats.picture import render_svg
 
     whole, attributes = exports.predicted_graph(state)
-    edges = strongest_edges(state.graph, MOST_EDGES)
+    edges = strongest_edges(state.belief, MOST_EDGES)
     variables = whole.variables
     if len(variables) > _MOST_VARIABLES:
         joined = {name for edge in edges for name in edge}

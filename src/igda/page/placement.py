@@ -6,7 +6,7 @@ import numpy as np
 
 from igda.agents.record.state import StudyState
 from igda.formats.layout import layered
-from igda.graphs.confidence import ConfidenceGraph
+from igda.graphs.belief import Belief
 from igda.graphs.cycles import cycles
 from igda.graphs.variables import Edge
 
@@ -14,22 +14,22 @@ _MOST_EDGES_ROUTED = 1_000
 _EDGES_A_VARIABLE = 4
 
 
-def strongest_edges(graph: ConfidenceGraph, count: int) -> list[Edge]:
+def strongest_edges(belief: Belief, count: int) -> list[Edge]:
     """The predicted edges that are most certain, in the graph's order."""
-    edges = graph.edges(graph.predicted)
-    ranking = np.argsort(-graph.signed[graph.predicted], kind="stable")
+    edges = belief.evidence.edges(belief.predicted)
+    ranking = np.argsort(-belief.confidences[belief.predicted], kind="stable")
     return [edges[position] for position in sorted(ranking[:count])]
 
 
 def placement(state: StudyState) -> dict[str, Any]:
     """Edges that are not routed here are drawn straight."""
-    graph = state.graph
-    count = min(_MOST_EDGES_ROUTED, _EDGES_A_VARIABLE * len(graph.names))
-    predicted = strongest_edges(graph, count)
-    proposed = [Edge(*proposal[:2]) for proposal in state.proposals or []][:count]
+    names = state.evidence.names
+    count = min(_MOST_EDGES_ROUTED, _EDGES_A_VARIABLE * len(names))
+    predicted = strongest_edges(state.belief, count)
+    proposed = [each.experiment for each in state.proposed.get(state.round, [])[:count]]
     # A proposal against the flow must not turn the predicted edges round.
     looping = {name for group in cycles([*predicted, *proposed]) for name in group}
-    layout = layered(graph.names, [*predicted, *(e for e in proposed if not looping >= set(e))])
+    layout = layered(names, [*predicted, *(e for e in proposed if not looping >= set(e))])
     return {
         "positions": list(layout.positions.values()),
         "routes": [

@@ -4,65 +4,78 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
-from igda.agents.record.calls import Call, CallFilter, Status
-from igda.agents.record.journal import Journal
-from igda.formats.saving import save
+import numpy as np
+
+from igda.agents.record.calls import Call, CallFilter, CallLog, Status
+from igda.agents.record.state import StudyState
+from igda.graphs.variables import Edge
 from igda.page import document
-from igda.page.frames import frame, kept_rounds
-from igda.page.histories import histories
 from igda.page.traces import in_full
-from igda.page.views import Views, title
-from igda.reports import history
+from igda.page.views import Views, frame, kept_rounds
+
+if TYPE_CHECKING:
+    from igda.study import Study
 
 MOST_CALLS = 5_000
 MOST_FAULTY_CALLS = 200
 """Of each status. These come first, so that a cut-down report still shows what went wrong."""
 BYTES_FOR_CALLS = 3_000_000
 BYTES_FOR_HISTORIES = 1_500_000
+MOST_EDGES = 2_000
+MOST_MOMENTS = 40_000
+_MOST_RUNNERS_UP = 200
 
 
-def write(journal: Journal, path: Path) -> None:
-    save(path, render(journal).encode(errors="replace"))
+def render(live: "Study") -> bytes:
+    with live.copy() as study:  # which stands still while other processes go on
+        views, wanted = Views(study), kept_rounds(study.state)
+        past = (state for state in study.round_ends() if state.rounds_done in wanted)
+        frames = [frame(state, round_ended=True) for state in past]
+        overview = views.overview() | {
+            "title": live.name,
+            "rounds": [kept["round"] for kept in frames],
+            "written": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        data = {
+            "overview": overview,
+            "frames": frames,
+            "progress": views.progress(),
+            "steps": views.traces.steps(),
+            "calls": sorted(_within(BYTES_FOR_CALLS, _calls(study.calls)), key=lambda c: c["id"]),
+            "edges": _within(BYTES_FOR_HISTORIES, histories(study)),
+        }
+    return document.report_page(live.name, data).encode(errors="replace")
 
 
-def render(journal: Journal) -> str:
-    # A copy stands still while other processes go on with the study.
-    views = Views(Journal(journal.database.copy_in_memory()))
-    wanted = kept_rounds(views.journal.state())
-    frames = [
-        frame(past, round_ended=True)
-        for past in history.round_ends(views.journal)
-        if past.rounds_done in wanted
-    ]
-    overview = views.overview() | {
-        "title": title(journal),
-        "rounds": [kept["round"] for kept in frames],
-        "written": datetime.now(UTC).isoformat(timespec="seconds"),
-    }
-    data = {
-        "overview": overview,
-        "frames": frames,
-        "progress": views.progress(),
-        "steps": views.traces.steps(),
-        "calls": sorted(_within(BYTES_FOR_CALLS, _calls(views.journal)), key=lambda c: c["id"]),
-        "edges": _within(BYTES_FOR_HISTORIES, histories(views.journal)),
-    }
-    views.journal.database.close()
-    return document.report_page(title(journal), data)
+def histories(study: "Study") -> Iterator[dict[str, Any]]:
+    most = min(MOST_EDGES, MOST_MOMENTS // study.round)
+    edges = list(islice(dict.fromkeys(_likeliest_clicked(study.state)), most))
+    return (history.model_dump() for history in study.why_each(edges))
 
 
-def _calls(journal: Journal) -> Iterator[dict[str, Any]]:
+def _likeliest_clicked(state: StudyState) -> Iterator[Edge]:
+    evidence, predicted = state.evidence, state.belief.predicted
+    yield from (proposal.experiment for proposal in state.open_proposals)
+    yield from evidence.edges(predicted & evidence.tested)
+    yield from evidence.edges(predicted)
+    yield from (result.edge for result in evidence.results)
+    others = evidence.unknown & ~predicted
+    runners_up, ranking = evidence.edges(others), np.argsort(-state.belief.confidences[others])
+    yield from (runners_up[place] for place in ranking[:_MOST_RUNNERS_UP])
+
+
+def _calls(log: CallLog) -> Iterator[dict[str, Any]]:
     def by_urgency() -> Iterator[Call]:
         faulty = {
             call.id: call
             for status in get_args(Status)
             if status != "ok"
-            for call in islice(journal.calls.find(CallFilter(status=status)), MOST_FAULTY_CALLS)
+            for call in islice(log.find(CallFilter(status=status)), MOST_FAULTY_CALLS)
         }
         yield from faulty.values()
-        yield from (call for call in journal.calls.find(CallFilter()) if call.id not in faulty)
+        yield from (call for call in log.find(CallFilter()) if call.id not in faulty)
 
     return map(in_full, islice(by_urgency(), MOST_CALLS))
 

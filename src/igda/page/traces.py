@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from itertools import islice
 from typing import Any
 
-from igda.agents.record.calls import Call, CallFilter
-from igda.agents.record.journal import Journal
+from igda.agents.record.calls import Call, CallFilter, CallLog
 from igda.graphs.errors import IgdaError
 
 PAGE = 100
@@ -24,8 +23,8 @@ def in_full(call: Call) -> dict[str, Any]:
 
 
 class Traces:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
+    def __init__(self, log: CallLog) -> None:
+        self._log = log
         self._counting = threading.Lock()
         self._counted = 0
         self._totals: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
@@ -34,8 +33,8 @@ class Traces:
     def steps(self) -> list[dict[str, Any]]:
         """Totals by round and node. Calls are only ever appended, so each is counted once."""
         with self._counting:
-            last = self._journal.calls.last_id()
-            rows = self._journal.calls.totals(self._counted, last)
+            last = self._log.last_id()
+            rows = self._log.totals(self._counted, last)
             for round_, node, status, calls, read, written, seconds in rows:
                 self._statuses[round_, node][status] += calls
                 self._totals[round_, node].update(
@@ -48,10 +47,10 @@ class Traces:
             ]
 
     def page(self, wanted: CallFilter, after: int) -> dict[str, Any]:
-        calls = list(islice(self._journal.calls.find(wanted, after), PAGE + 1))
+        calls = list(islice(self._log.find(wanted, after), PAGE + 1))
         return {"calls": [brief(call) for call in calls[:PAGE]], "more": len(calls) > PAGE}
 
     def call(self, id_: int) -> dict[str, Any]:
-        for call in self._journal.calls.find(CallFilter(id=id_)):
+        for call in self._log.find(CallFilter(id=id_)):
             return in_full(call)
         raise IgdaError(f"There is no call {id_}.")

@@ -1,10 +1,12 @@
-"""The prediction round by round."""
+"""The prediction round by round, as the record holds it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from igda.agents.record import events
 from igda.agents.record.journal import Journal
+from igda.agents.record.predictions import PastBelief
 from igda.agents.record.state import StudyState
 from igda.graphs.metrics import Score
 from igda.graphs.variables import Edge
@@ -21,22 +23,14 @@ class Round(NamedTuple):
 
 
 def round_ends(journal: Journal) -> Iterator[StudyState]:
-    """The state after the first guess and after each round. Each lasts until the next."""
-    begun = False
     for _, event, state in journal.replay():
-        if isinstance(event, events.Updated) or (isinstance(event, events.Proposed) and not begun):
-            begun = True
-            yield state
-
-
-def scores(journal: Journal) -> dict[int, Score]:
-    return {event.round: event.score for event in journal.events(events.Scored)}
+        if isinstance(event, events.Predicted):
+            yield replace(state, belief=PastBelief(state.evidence, event))
 
 
 def rounds(journal: Journal) -> Iterator[Round]:
-    scored = scores(journal)
+    scores = journal.state().scores
     for state in round_ends(journal):
-        graph, number = state.graph, state.rounds_done
-        yield Round(
-            number, int(graph.tested.sum()), graph.edges(graph.predicted), scored.get(number)
-        )
+        evidence, number = state.evidence, state.rounds_done
+        edges = evidence.edges(state.belief.predicted)
+        yield Round(number, int(evidence.tested.sum()), edges, scores.get(number))

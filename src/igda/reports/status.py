@@ -5,9 +5,8 @@ from pydantic import BaseModel
 
 from igda.agents.record.calls import Usage
 from igda.agents.record.state import StudyState
-from igda.graphs import belief
-from igda.graphs.confidence import ConfidenceGraph
-from igda.reports import judges
+from igda.graphs.belief import Outlook
+from igda.graphs.evidence import Evidence
 
 
 class JudgeRecord(BaseModel):
@@ -49,62 +48,72 @@ class Status(BaseModel):
     edges: int
     cycles: list[list[str]]
     judge_record: JudgeRecord
-    expected: belief.Outlook | None
+    expected: Outlook | None
     next_round: NextRound | None
     usage: Usage
     cost: float | None
 
 
 def of(state: StudyState, usage: Usage) -> Status:
-    graph = state.graph
-    size = len(graph.names)
-    present, absent, _ = graph.tally
-    forecasts = graph.calibrated and state.has_first_guess
+    evidence, belief = state.evidence, state.belief
+    size = len(evidence.variables)
+    outlook = belief.outlook if state.has_first_guess else None
     return Status(
         method=state.settings.method,
-        judge=judges.description(state),
-        data=graph.measurements.summary() if graph.measurements else None,
+        judge=judges(state),
+        data=evidence.observations.summary() if evidence.observations else None,
         variables=size,
         pairs=size * (size - 1),
         round=state.round,
         rounds_done=state.rounds_done,
-        open=len(state.open_experiments()),
-        due=None if state.is_waiting() else state.next_step(),
-        present=int((present > absent).sum()),
-        absent=int((absent > present).sum()),
-        inconclusive=int((graph.tally.any(axis=0) & (present == absent)).sum()),
-        settled=size * (size - 1) - int(graph.unsettled.sum()),
-        unjudged=int((graph.unknown & np.isnan(graph.judged)).sum()),
-        edges=int(graph.predicted.sum()),
-        cycles=graph.cycles(),
-        judge_record=_judge_record(graph),
-        expected=graph.outlook if forecasts else None,
-        next_round=_next_round(state) if forecasts else None,
+        open=len(state.open_proposals),
+        due=None if state.is_waiting else state.due,
+        present=evidence.found.sum(),
+        absent=evidence.refuted.sum(),
+        inconclusive=(evidence.tally.any(axis=0) & ~evidence.decided).sum(),
+        settled=(evidence.required | evidence.forbidden).sum(),
+        unjudged=(evidence.unknown & np.isnan(evidence.judged)).sum(),
+        edges=belief.predicted.sum(),
+        cycles=belief.cycles(),
+        judge_record=judge_record(evidence),
+        expected=outlook,
+        next_round=_next_round(state) if outlook else None,
         usage=usage,
         cost=state.settings.price(usage.input_tokens, usage.output_tokens),
     )
 
 
-def _judge_record(graph: ConfidenceGraph) -> JudgeRecord:
-    present, absent, _ = graph.tally
-    decided = present != absent
-    yes, no = decided & (graph.judged >= 0), decided & (graph.judged < 0)
+def judges(state: StudyState) -> str:
+    """Says who is behind the study's confidences."""
+    first, updating = state.parts.judges(state)
+    guessers = [state.parts.judge(name, state) for name in state.guessed_by] or [first]
+    text = ", then ".join(judge.description for judge in guessers)
+    is_another = updating.name not in {judge.name for judge in guessers}
+    return f"{text}; updates by {updating.description}" if is_another else text
+
+
+def warning(state: StudyState) -> str | None:
+    return None if state.prior else state.parts.judges(state)[0].warning
+
+
+def judge_record(evidence: Evidence) -> JudgeRecord:
+    yes, no = evidence.decided & (evidence.judged >= 0), evidence.decided & (evidence.judged < 0)
     return JudgeRecord(
-        said_yes=int(yes.sum()),
-        right_yes=int((yes & (present > absent)).sum()),
-        said_no=int(no.sum()),
-        right_no=int((no & (absent > present)).sum()),
+        said_yes=yes.sum(),
+        right_yes=(yes & evidence.found).sum(),
+        said_no=no.sum(),
+        right_no=(no & evidence.refuted).sum(),
     )
 
 
 def _next_round(state: StudyState) -> NextRound | None:
-    graph = state.graph
+    belief = state.belief
     if not (experiments := state.open_experiments()):
         return None
-    cells = tuple(np.transpose([graph.cell(edge) for edge in experiments]))
-    chances = graph.chances[cells]
+    cells = tuple(np.transpose([state.evidence.cell(edge) for edge in experiments]))
+    chances = belief.probabilities[cells]
     return NextRound(
         edges_found=chances.sum(),
-        mistakes_mended=np.where(graph.predicted[cells], 1 - chances, chances).sum(),
-        f1_gain=belief.gains(graph.coefficients, graph.evidence)[cells].sum(),
+        mistakes_mended=np.where(belief.predicted[cells], 1 - chances, chances).sum(),
+        f1_gain=belief.gains[cells].sum(),
     )

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -12,8 +12,10 @@ from igda.agents.record import events
 from igda.agents.record.calls import Call, CallFilter
 from igda.agents.record.journal import Journal
 from igda.agents.record.state import StudyState
-from igda.graphs.confidence import Result
-from igda.graphs.outcomes import word_for
+from igda.agents.record.predictions import PastBelief
+from igda.graphs.evidence import Evidence
+from igda.graphs.judgements import CERTAIN, as_number
+from igda.graphs.outcomes import Result, word_for
 from igda.graphs.variables import Edge
 
 
@@ -30,7 +32,7 @@ class Moment(BaseModel):
     ]
     at: str = ""
     confidence: float | None = None
-    """Just after it."""
+    """Just after it. Within a round, the record holds it only where it is certain."""
     detail: str = ""
     results: list[str] = []
     """The results that a revision cited, or else those that share a variable with the edge."""
@@ -50,120 +52,124 @@ class EdgeHistory(BaseModel):
 
 def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
     """The histories of these edges, from one replay of the study."""
-    teller = _Teller(journal, edges)
-    moments: dict[Edge, list[Moment]] = {edge: [] for edge in edges}
+    historian, belief = _Historian(journal, edges), journal.state().belief
     for at, event, state in journal.replay():
-        found = list(teller.moments(event, state))
-        confidences = state.graph.confidences([edge for edge, _ in found])
-        for (edge, moment), confidence in zip(found, confidences, strict=True):
-            moment.at = at
-            if state.guessed_by or moment.kind != "data":
-                moment.confidence = _number(confidence)
-            moments[edge].append(moment)
-    graph = journal.state().graph
+        for edge, moment in historian.moments(event, state):
+            historian.histories[edge].append(moment.model_copy(update={"at": at}))
     return [
         EdgeHistory(
             **edge._asdict(),
-            status=graph.standing(edge),
-            predicted=bool(graph.predicted[graph.cell(edge)]),
-            confidence=_number(graph.signed[graph.cell(edge)]),
-            history=history,
+            status=belief.standings(cell)[0],
+            predicted=belief.predicted[cell],
+            confidence=as_number(belief.confidences[cell]),
+            history=historian.histories[edge],
         )
-        for edge, history in moments.items()
+        for edge, cell in historian.cells(belief.evidence)
     ]
 
 
-class _Teller:
+class _Historian:
     def __init__(self, journal: Journal, edges: Sequence[Edge]) -> None:
-        self._edges = set(edges)
-        self._standing = {result.id for result in journal.state().graph.results}
-        self._told: dict[int, Result] = {}
-        self._guesses = 0
+        self.histories: dict[Edge, list[Moment]] = {edge: [] for edge in edges}
+        self._withdrawn = {result.id for result in journal.state().evidence.withdrawn}
+        self._results: dict[int, Result] = {}
+        self._cites: dict[tuple[int, int], set[int]] = {}
+        self._last_predicted: dict[Edge, float | None] = {}
         self._said: dict[tuple[Edge, str, int], list[Reasoning]] = defaultdict(list)
-        for edge in self._edges:
+        for edge in edges:
             for call in journal.calls.find(CallFilter(**edge._asdict(), status="ok")):
                 self._said[edge, call.node, call.round] += _reasoning(call, edge)
+        self._has_guessed = False
+
+    def cells(self, evidence: Evidence) -> list[tuple[Edge, tuple[int, int]]]:
+        """Of the edges whose variables the study has by now."""
+        known = (edge for edge in self.histories if evidence.index.keys() >= set(edge))
+        return [(edge, evidence.cell(edge)) for edge in known]
 
     def moments(self, event: events.Event, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
-        graph = state.graph
-        round_ = state.round if state.guessed_by else 0
+        evidence, round_ = state.evidence, state.round if state.guessed_by else 0
+
+        def moment(edge: Edge, kind: Any, detail: str) -> tuple[Edge, Moment]:
+            confidence = _if_certain(evidence, evidence.cell(edge))
+            return edge, Moment(round=round_, kind=kind, detail=detail, confidence=confidence)
+
         match event:
             case events.Guessed():
                 yield from self._guessed(event, state)
             case events.Constrained():
-                for edge, cell in self._cells(state):
-                    if not graph.unsettled[cell]:
-                        detail = graph.standing(edge)
-                        yield edge, Moment(round=round_, kind="knowledge", detail=detail)
-            case events.Measured(measurements=data):
-                for edge, _ in self._cells(state):
-                    yield edge, Moment(round=round_, kind="data", detail=data.about(edge))
+                for edge, cell in self.cells(evidence):
+                    if not evidence.unsettled[cell]:
+                        word = "required" if evidence.required[cell] else "forbidden"
+                        yield moment(edge, "knowledge", word)
+            case events.Observed():
+                for edge, _ in self.cells(evidence):
+                    yield moment(edge, "data", event.observations.about(edge))
             case events.Proposed():
-                for source, target, _, reason in event.proposals:
-                    if (source, target) in self._edges:
-                        yield (
-                            Edge(source, target),
-                            Moment(round=round_, kind="proposed", detail=reason),
-                        )
+                for _, edge, value, why in event.proposals:
+                    if edge in self.histories:
+                        yield edge, Moment(round=round_, kind="proposed", detail=why, confidence=value)
             case events.Told():
-                for result in graph.results[-len(event.results) :]:
-                    if (result.source, result.target) in self._edges:
-                        self._told[result.id] = result
-                        detail = word_for(result.present) + (result.note and f" ({result.note})")
-                        yield result.edge, Moment(round=round_, kind="told", detail=detail)
-            case events.Noted() if event.id in self._told:
-                yield (
-                    self._told[event.id].edge,
-                    Moment(round=round_, kind="noted", detail=event.note),
-                )
+                self._results |= {result.id: result for result in event.results}
+                for told in (each for each in event.results if each.experiment in self.histories):
+                    detail = word_for(told.outcome) + (told.note and f" ({told.note})")
+                    yield moment(told.edge, "told", detail)
+            case events.Noted() if self._results[event.id].experiment in self.histories:
+                yield moment(self._results[event.id].edge, "noted", event.note)
             case events.Withdrawn():
-                for old in (self._told[id_] for id_ in event.ids if id_ in self._told):
-                    detail = f"{word_for(old.present)} of round {old.round}"
-                    yield old.edge, Moment(round=round_, kind="withdrawn", detail=detail)
+                for old in (self._results[id_] for id_ in event.ids):
+                    if old.experiment in self.histories:
+                        detail = f"{word_for(old.outcome)} of round {old.round}"
+                        yield moment(old.edge, "withdrawn", detail)
             case events.Updated():
-                yield from self._updated(event, state)
-
-    def _cells(self, state: StudyState) -> list[tuple[Edge, tuple[int, int]]]:
-        """Of the edges whose variables the study has by now."""
-        index = state.graph.index
-        present = (edge for edge in self._edges if edge.source in index and edge.target in index)
-        return [(edge, state.graph.cell(edge)) for edge in present]
+                self._cites = defaultdict(set)
+                for revision in event.revisions:
+                    for cell in revision.cells():
+                        self._cites[cell].update(revision.cites)
+            case events.Predicted():
+                yield from self._predicted(PastBelief(evidence, event), state.rounds_done)
 
     def _guessed(self, event: events.Guessed, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
-        round_ = state.rounds_done + 1 if self._guesses else 0
-        self._guesses += 1
-        covered = set(event.guesses.cells())
-        for edge, cell in self._cells(state):
+        round_ = state.rounds_done + 1 if self._has_guessed else 0
+        self._has_guessed, covered = True, set(event.guesses.cells())
+        for edge, cell in self.cells(state.evidence):
             if cell in covered:
-                word = _number(state.graph.guessed[cell])
+                word = as_number(state.evidence.guessed[cell])
                 detail = f"{event.judge} gave " + ("no answer" if word is None else f"{word:+.0f}")
                 said = self._said.pop((edge, "first_guess", round_), [])
                 yield edge, Moment(round=round_, kind="guessed", detail=detail, reasoning=said)
 
-    def _updated(self, event: events.Updated, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
-        graph, round_ = state.graph, state.rounds_done
-        cites: dict[tuple[int, int], set[int]] = defaultdict(set)
-        for revision in event.revisions:
-            for cell in revision.cells():
-                cites[cell].update(revision.cites)
-        by_id = {result.id: result for result in graph.results} if cites else {}
-        recent = state.results_of(round_) if graph.calibrated else []
-        movable = graph.unsettled if graph.error_rate else graph.unknown
-        for edge, cell in self._cells(state):
-            if movable[cell]:
-                cited = cites[cell]
-                movers = [by_id[id_] for id_ in sorted(cited)] or [
-                    result for result in recent if result.source in edge or result.target in edge
-                ]
-                moment = Moment(
-                    round=round_,
-                    kind="updated",
-                    detail=f"the judge revised it to {graph.judged[cell]:+.0f}" if cited else "",
-                    results=[f"{result.edge} is {word_for(result.present)}" for result in movers],
-                    reasoning=self._said[edge, "local_update", round_] if cited else [],
-                    set_aside=not self._standing >= cited,
-                )
-                yield edge, moment
+    def _predicted(self, belief: PastBelief, round_: int) -> Iterator[tuple[Edge, Moment]]:
+        evidence = belief.evidence
+        for edge, cell in self.cells(evidence):
+            confidence = as_number(belief.confidences[cell])
+            has_moved = self._last_predicted.get(edge) != confidence
+            self._last_predicted[edge] = confidence
+            if round_ == 0 and self.histories[edge]:
+                self.histories[edge][-1].confidence = confidence
+            if round_ == 0 or _if_certain(evidence, cell):
+                continue
+            cited = self._cites.get(cell, set())
+            recent = evidence.results_of(round_) if has_moved else ()
+            movers = [self._results[id_] for id_ in sorted(cited)] or [
+                result for result in recent if result.source in edge or result.target in edge
+            ]
+            moment = Moment(
+                round=round_,
+                kind="updated",
+                confidence=confidence,
+                detail=f"the judge revised it to {evidence.judged[cell]:+.0f}" if cited else "",
+                results=[f"{each.experiment} is {word_for(each.outcome)}" for each in movers],
+                reasoning=self._said[edge, "local_update", round_] if cited else [],
+                set_aside=bool(cited & self._withdrawn),
+            )
+            yield edge, moment
+
+
+def _if_certain(evidence: Evidence, cell: tuple[int, int]) -> float | None:
+    lead = 0 if evidence.error_rate else evidence.lead[cell]
+    if evidence.required[cell] or lead > 0:
+        return CERTAIN
+    return -CERTAIN if evidence.forbidden[cell] or lead < 0 else None
 
 
 def _reasoning(call: Call, edge: Edge) -> list[Reasoning]:
@@ -178,7 +184,3 @@ def _reasoning(call: Call, edge: Edge) -> list[Reasoning]:
         elif reply.value is not None:
             texts.append(reply.text)
     return [Reasoning(call=call.id, text=text) for text in texts]
-
-
-def _number(value: float) -> float | None:
-    return None if math.isnan(value) else round(float(value), 2)

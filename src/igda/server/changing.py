@@ -9,11 +9,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.observer import Estimate
-from igda.formats.text import MAX_BYTES
+from igda.formats.files import MAX_BYTES, File
 from igda.graphs.errors import IgdaError, validating
 from igda.graphs.outcomes import Answer, as_outcome
 from igda.graphs.variables import Edge
-from igda.server import transfers
 from igda.server.worker import Worker
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -30,6 +29,7 @@ class _Tell(_Withdraw):
     result: str
     note: str = Field("", max_length=5_000)
     round: int | None = None
+    corrects: int | None = None
 
 
 class _Close(BaseModel):
@@ -47,36 +47,32 @@ class _Sheet(BaseModel):
 
 
 def routes(worker: Worker) -> list[Route]:
+    study = worker.study
+
     async def tell(body: _Tell) -> object:
         edge = Edge(body.source, body.target)
-        answer = Answer(edge, as_outcome(body.result), body.note.strip(), body.round)
-        return await worker.change(lambda study: study.tell([answer], replace=True, seen=body.seen))
+        answer = Answer(edge, as_outcome(body.result), body.note.strip(), body.round, body.corrects)
+        return await worker.save(study.tell, [answer], replace=True, seen=body.seen)
 
     async def withdraw(body: _Withdraw) -> object:
         edge = Edge(body.source, body.target)
-        return await worker.change(lambda study: study.withdraw(*edge, seen=body.seen))
+        return await worker.save(study.withdraw, *edge, seen=body.seen)
 
     async def close(body: _Close) -> object:
-        return await worker.change(lambda study: study.close_round(body.round))
+        return await worker.work(lambda: study.close_round(body.round))
 
     async def sheet(request: Request) -> Response:
         with validating("The request"):
             query = _Sheet.model_validate(dict(request.query_params))
-        content = await _content(request)
-        new = await worker.change(
-            lambda study: study.tell(
-                transfers.uploaded_answers(query.name, content, study.variables),
-                replace=query.replace,
-                seen=query.seen,
-            )
-        )
+        file = File(query.name, await _content(request))
+        new = await worker.save(study.tell, file, replace=query.replace, seen=query.seen)
         return JSONResponse({"new": new})
 
     return [
         _action("tell", _Tell, tell),
         _action("withdraw", _Withdraw, withdraw),
         _action("close", _Close, close),
-        _action("advance", _Advance, lambda body: worker.advance(body.approved)),
+        _action("advance", _Advance, lambda body: worker.work(study.advance, body.approved)),
         Route("/api/sheet", sheet, methods=["POST"]),
     ]
 

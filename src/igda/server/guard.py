@@ -7,9 +7,6 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-STUDY_HEADER = "X-Igda-Study"
-"""Names the study that a change is meant for. A browser lets no other site send it."""
-
 # Any port will do, since an SSH tunnel may arrive by another.
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 _HEADERS = {
@@ -23,9 +20,8 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, study_id: str) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._study_id = study_id
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -49,6 +45,4 @@ class Guard:
         )
         if is_foreign and not (is_reading and follows_link):
             return "Other sites cannot use this study."
-        if not is_reading and headers.get(STUDY_HEADER) != self._study_id:
-            return "This change was not meant for the study that is served here. Reload the page."
         return None

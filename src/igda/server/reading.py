@@ -10,13 +10,23 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.record.calls import CallFilter
-from igda.graphs.errors import validating
-from igda.page import document
-from igda.page.views import Views, title
-from igda.server import transfers
+from igda.graphs.errors import IgdaError, validating
+from igda.page import document, report
+from igda.page.views import Views
+from igda.formats.graph_formats import FORMATS, render_graph
+from igda.reports import exports
+from igda.study import Study
 from igda.server.worker import Worker
 
 Query = TypeVar("Query", bound=BaseModel)
+
+_REPORT = "report.html"
+_SHEETS = ("sheet.xlsx", "sheet.csv")
+_GRAPHS = {
+    f"graph{row.endings[0]}" if row.endings else f"{name}.csv": name
+    for name, row in FORMATS.items()
+}
+_OFFERED = {"report": _REPORT, "sheets": _SHEETS, "graphs": _GRAPHS}
 
 
 class _Nothing(BaseModel):
@@ -38,22 +48,24 @@ class _Calls(CallFilter):
     after: int = Field(0, ge=0, lt=2**63, exclude=True)
 
 
-def routes(views: Views, worker: Worker, study_id: str) -> list[Route]:
+def routes(worker: Worker, study_id: str) -> list[Route]:
+    study, views = worker.study, Views(worker.study)
+
     def page(request: Request) -> Response:
-        return HTMLResponse(document.live_page(title(views.journal)).encode(errors="replace"))
+        return HTMLResponse(document.live_page(study.name).encode(errors="replace"))
 
     def pulse(_: _Nothing) -> dict[str, Any]:
         return {
             # First, so that a change is never reported as over at a position from its middle.
             "activity": worker.activity.model_dump(),
             "study": study_id,
-            "position": views.position(),
-            "calls": views.journal.calls.last_id(),
-            "writable": _is_writable(views),
+            "position": study.state.position,
+            "calls": study.calls.last_id(),
+            "writable": study.is_writable,
         }
 
     def download(request: Request) -> Response:
-        content = transfers.download(views, request.path_params["name"])
+        content = _download(study, request.path_params["name"])
         headers = {"Content-Disposition": "attachment"}
         return Response(content, headers=headers, media_type="application/octet-stream")
 
@@ -61,9 +73,9 @@ def routes(views: Views, worker: Worker, study_id: str) -> list[Route]:
         Route("/", page),
         Route("/download/{name}", download),
         _view("pulse", _Nothing, pulse),
-        _view("overview", _Nothing, lambda _: views.overview() | {"downloads": transfers.OFFERED}),
+        _view("overview", _Nothing, lambda _: views.overview() | {"downloads": _OFFERED}),
         _view("frame", _Number, lambda query: views.frame(query.number)),
-        _view("edge", _Edge, lambda query: views.edge(query.source, query.target)),
+        _view("edge", _Edge, lambda query: study.why(query.source, query.target).model_dump()),
         _view("progress", _Nothing, lambda _: views.progress()),
         _view("steps", _Nothing, lambda _: views.traces.steps()),
         _view("calls", _Calls, lambda query: views.traces.page(query, query.after)),
@@ -80,7 +92,13 @@ def _view(name: str, kind: type[Query], answer: Callable[[Query], object]) -> Ro
     return Route(f"/api/{name}", respond)
 
 
-def _is_writable(views: Views) -> bool:
-    """SQLite writes its rollback journal beside the file."""
-    path = views.journal.database.path
-    return bool(path and os.access(path, os.W_OK) and os.access(path.resolve().parent, os.W_OK))
+def _download(study: Study, name: str) -> bytes:
+    if name == _REPORT:
+        return report.render(study)
+    if name in _SHEETS:
+        return exports.render_sheet(study.state, name)
+    if name not in _GRAPHS:
+        raise IgdaError(f"There is no download called {name!r}.")
+    exports.check_first_guess(study.state)
+    graph, attributes = exports.predicted_graph(study.state)
+    return render_graph(graph, name, _GRAPHS[name], attributes)

@@ -1,8 +1,8 @@
-"""Makes changes to the study one at a time, and says how each is going."""
+"""Saves each change at once, does the work that follows in the background, and says how it goes."""
 
 import asyncio
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,6 @@ from pydantic import BaseModel
 from igda.agents.observer import DeclinedError, Estimate, Observer
 from igda.graphs.errors import IgdaError
 from igda.study import Study
-
-Change = Callable[[Study], object]
 
 
 class Activity(BaseModel):
@@ -29,20 +27,25 @@ class Activity(BaseModel):
 
 
 class Worker(Observer):
-    """Its Study is its own, so that the page can be read while a model step runs."""
-
     def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
         self.activity = Activity()
         self._approved: Estimate | None = None
         self._turn = threading.Lock()
-        self._study = Study.open(path, observer=self, **settings)
+        self.study = Study.open(path, observer=self, **settings)
 
-    async def change(self, change: Change) -> object:
-        """Raises if it was refused. If it was saved and its update failed, `activity` says so."""
-        return await self._in_background(lambda: self._run(change, approved=None))
+    async def save(self, change: Callable[..., object], *args: Any, **options: Any) -> object:
+        """Raises if it was refused. It waits for its own update, but not for one under way."""
+        self.activity.notices = []
+        outcome = await _in_background(lambda: change(*args, **options, advance=False))
+        is_busy = self._turn.locked()
+        update = self.work(self.study.advance)
+        if not is_busy:
+            await update
+        return outcome
 
-    async def advance(self, approved: Estimate | None) -> None:
-        await self._in_background(lambda: self._run(Study.advance, approved))
+    def work(self, step: Callable[[], None], approved: Estimate | None = None) -> Awaitable[object]:
+        """If the step fails, `activity` says so."""
+        return _in_background(lambda: self._run(step, approved))
 
     def notice(self, message: str) -> None:
         self.activity.notices.append(message)
@@ -60,39 +63,30 @@ class Worker(Observer):
             and agreed.completions >= estimate.completions
         )
 
-    def _run(self, change: Change, approved: Estimate | None) -> object:
+    def _run(self, step: Callable[[], None], approved: Estimate | None) -> None:
         with self._turn:
-            journal, earlier = self._study.journal, self.activity
-            journal.state()
-            position = journal.position
-            self.activity, self._approved = Activity(busy=True), approved
+            self.activity = activity = Activity(busy=True, notices=self.activity.notices)
+            self._approved = approved
             try:
-                return change(self._study)
+                step()
+            except DeclinedError as declined:
+                activity.estimate, activity.failure = declined.estimate, str(declined.estimate)
             except IgdaError as error:
-                is_due = not journal.state().is_waiting()
-                if not is_due or (journal.position == position and change is not Study.advance):
-                    self.activity = earlier
-                    raise
-                if isinstance(error, DeclinedError):
-                    self.activity.estimate = error.estimate
-                    self.activity.failure = str(error.estimate)
-                else:
-                    self.activity.failure = str(error)
-                return None
+                activity.failure = str(error)
             finally:
-                self.activity.busy = False
+                activity.busy = False
 
-    @staticmethod
-    async def _in_background(work: Callable[[], object]) -> object:
-        """On a daemon thread: it outlives a closed tab, and Ctrl-C does not wait for a model."""
-        outcome: Future[object] = Future()
-        outcome.set_running_or_notify_cancel()
 
-        def run() -> None:
-            try:
-                outcome.set_result(work())
-            except Exception as error:
-                outcome.set_exception(error)
+def _in_background(work: Callable[[], object]) -> Awaitable[object]:
+    """On a daemon thread: it outlives a closed tab, and Ctrl-C does not wait for a model."""
+    outcome: Future[object] = Future()
+    outcome.set_running_or_notify_cancel()
 
-        threading.Thread(target=run, name="igda-change", daemon=True).start()
-        return await asyncio.wrap_future(outcome)
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="igda-change", daemon=True).start()
+    return asyncio.wrap_future(outcome)
