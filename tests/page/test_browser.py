@@ -400,3 +400,18 @@ def test_the_policy_stops_a_script_that_is_not_the_pages_own(lab, host, browser)
     assert "default-src 'none'" in policy
     assert "unsafe" not in policy
     page.close()
+
+
+@pytest.mark.parametrize("kind", ["", "type=module"])
+@pytest.mark.parametrize("borrows_a_hash", [False, True])
+def test_a_script_slipped_into_a_report_does_not_run(lab, browser, tmp_path, kind, borrows_a_hash):
+    lab.export(path := tmp_path / "report.html")
+    text = path.read_text()
+    integrity = re.search(r"script-src '(.+?)'", text)[1] if borrows_a_hash else ""
+    script = f'<script {kind} integrity="{integrity}" src="data:text/javascript,window.ran=1">'
+    path.write_text(text.replace("</body>", f"{script}</script></body>"))
+    page = browser.new_page()
+    page.goto(path.as_uri())
+    expect(page.locator("header")).to_be_visible()
+    assert page.evaluate("window.ran") is None
+    page.close()

@@ -1,18 +1,16 @@
-"""Joins the assets into one HTML document. The live page and the report are both this."""
+"""Puts the assets into one HTML document. The live page and the report are both this."""
 
 import base64
 import gzip
 import hashlib
 import html
 import json
-import re
-from graphlib import TopologicalSorter
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 _ASSETS = files("igda.page") / "assets"
-_IMPORT = re.compile(r'^import [^;]+ from "\./([\w-]+\.js)";\n', re.MULTILINE)
+_START = 'import "main.js";'
 
 
 def live_page(title: str) -> str:
@@ -30,23 +28,28 @@ def packed(data: Any) -> bytes:
 
 
 def _document(title: str, connect: str, data: str) -> str:
-    script, style = _script(), "".join(_texts(".css").values())
+    # Without its name, a module would be a data: URL in a stack trace and in the debugger.
+    modules = {name: f"{text}//# sourceURL={name}" for name, text in _texts(".js").items()}
+    import_map, style = _import_map(modules), "".join(_texts(".css").values())
+    scripts = " ".join(f"'{_digest(text)}'" for text in (import_map, _START, *modules.values()))
     policy = (
-        f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
+        f"default-src 'none'; script-src {scripts}; style-src '{_digest(style)}'; "
         f"img-src data:; connect-src {connect}; base-uri 'none'; form-action 'none'; "
         "require-trusted-types-for 'script'"
     )
     return Template(_texts(".html")["index.html"]).substitute(
-        title=html.escape(title), policy=policy, style=style, script=script, data=data
+        title=html.escape(title), policy=policy, style=style, data=data, map=import_map, run=_START
     )
 
 
-def _script() -> str:
-    """The modules as one, each after those that it imports. Their top-level names must differ."""
-    modules = _texts(".js")
-    imports = {name: _IMPORT.findall(text) for name, text in modules.items()}
-    order = TopologicalSorter(imports).static_order()
-    return "\n".join(_IMPORT.sub("", modules[name]) for name in order)
+def _import_map(modules: dict[str, str]) -> str:
+    """With each module's hash as its integrity, the policy need not allow every data: URL."""
+    urls = {
+        name: f"data:text/javascript;base64,{base64.b64encode(text.encode()).decode()}"
+        for name, text in modules.items()
+    }
+    integrity = {urls[name]: _digest(text) for name, text in modules.items()}
+    return json.dumps({"imports": urls, "integrity": integrity})
 
 
 def _texts(ending: str) -> dict[str, str]:
@@ -55,4 +58,4 @@ def _texts(ending: str) -> dict[str, str]:
 
 
 def _digest(text: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

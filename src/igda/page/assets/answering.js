@@ -1,10 +1,10 @@
 // The three answers and a note, for a new result or a correction.
 
-import { button, h, isTyping } from "./dom.js";
-import { change } from "./session.js";
-import { selectEdge, set, state } from "./store.js";
-import { clearToasts, toast } from "./toast.js";
-import { arrow, capital } from "./words.js";
+import { button, h, isTyping } from "dom.js";
+import { change } from "session.js";
+import { selectEdge, set, state } from "store.js";
+import { clearToasts, toast } from "toast.js";
+import { arrow, capital } from "words.js";
 
 const RESULT_OF_KEY = new Map([
   ["p", "present"],

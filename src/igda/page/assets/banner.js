@@ -1,9 +1,9 @@
 // The strip under the header: model calls in progress, and work that was left unfinished.
 
-import { button, fill, h } from "./dom.js";
-import { canChange, change } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { capital, number } from "./words.js";
+import { button, fill, h } from "dom.js";
+import { canChange, change } from "session.js";
+import { set, state, watch } from "store.js";
+import { capital, number } from "words.js";
 
 const strip = (kind, ...content) => h("div", { class: `strip ${kind}` }, content);
 

@@ -1,10 +1,10 @@
 // The calls that pass the filter. They are fetched a page at a time, as the list is scrolled.
 
-import { resultTag } from "./answering.js";
-import { button, fill, h, table } from "./dom.js";
-import { source } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { arrow, count, number, stepName } from "./words.js";
+import { resultTag } from "answering.js";
+import { button, fill, h, table } from "dom.js";
+import { source } from "session.js";
+import { set, state, watch } from "store.js";
+import { arrow, count, number, stepName } from "words.js";
 
 const CALL_COLUMNS = ["Call", "Round", "About", "Status", "Tokens", "Seconds"];
 

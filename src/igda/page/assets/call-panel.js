@@ -1,11 +1,11 @@
 // One model call in full.
 
-import { edgeLink, resultTag } from "./answering.js";
-import { button, definitions, folded, h, loader } from "./dom.js";
-import { source } from "./session.js";
-import { state, watch } from "./store.js";
-import { toast } from "./toast.js";
-import { arrow, localTime, number, stepName } from "./words.js";
+import { edgeLink, resultTag } from "answering.js";
+import { button, definitions, folded, h, loader } from "dom.js";
+import { source } from "session.js";
+import { state, watch } from "store.js";
+import { toast } from "toast.js";
+import { arrow, localTime, number, stepName } from "words.js";
 
 function passage(title, text, remark) {
   const copy = () =>

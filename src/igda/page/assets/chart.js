@@ -1,7 +1,7 @@
 // A chart by round: lines with an optional band, or bars.
 
-import { h, svg } from "./dom.js";
-import { roundName } from "./words.js";
+import { h, svg } from "dom.js";
+import { roundName } from "words.js";
 
 const PLOT = { left: 46, right: 14, top: 10, bottom: 34 };
 const MOST_DOTS = 40;

@@ -1,11 +1,11 @@
 // The graph as boxes and arrows: all of it, or one variable with its causes and effects.
 
-import { fill, h, svg } from "./dom.js";
-import { arrange, curves, LABEL } from "./geometry.js";
-import { foundNames, shownEdges, shownNames, variableNames } from "./scene.js";
-import { sameEdge, selectEdge, selectVariable, set, state, watch } from "./store.js";
-import { Viewport } from "./viewport.js";
-import { arrow, count, number, signed } from "./words.js";
+import { fill, h, svg } from "dom.js";
+import { arrange, curves, LABEL } from "geometry.js";
+import { foundNames, shownEdges, shownNames, variableNames } from "scene.js";
+import { sameEdge, selectEdge, selectVariable, set, state, watch } from "store.js";
+import { Viewport } from "viewport.js";
+import { arrow, count, number, signed } from "words.js";
 
 const MOST_EDGES_DRAWN = 1000;
 const DIAGRAM_MARGIN = 16;

@@ -1,9 +1,9 @@
 // One edge's confidence by round, and each thing that moved it.
 
-import { chart } from "./chart.js";
-import { button, folded, h } from "./dom.js";
-import { set } from "./store.js";
-import { capital, count, localTime, roundName, signed, stepName } from "./words.js";
+import { chart } from "chart.js";
+import { button, folded, h } from "dom.js";
+import { set } from "store.js";
+import { capital, count, localTime, roundName, signed, stepName } from "words.js";
 
 const REPLIES_IN_SIGHT = 3;
 const MOMENT_NAMES = {

@@ -1,13 +1,13 @@
 // The selected edge: how it stands, its results, and its history.
 
-import { answerForm, resultTag } from "./answering.js";
-import { button, definitions, fill, h, loader, reconcile } from "./dom.js";
-import { edgeHistory } from "./edge-history.js";
-import { resultCard, resultKey } from "./results.js";
-import { isInGraph, variableNames } from "./scene.js";
-import { canChange, source } from "./session.js";
-import { sameEdge, selectEdge, selectVariable, set, state } from "./store.js";
-import { arrow, signed } from "./words.js";
+import { answerForm, resultTag } from "answering.js";
+import { button, definitions, fill, h, loader, reconcile } from "dom.js";
+import { edgeHistory } from "edge-history.js";
+import { resultCard, resultKey } from "results.js";
+import { isInGraph, variableNames } from "scene.js";
+import { canChange, source } from "session.js";
+import { sameEdge, selectEdge, selectVariable, set, state } from "store.js";
+import { arrow, signed } from "words.js";
 
 function standingNow(edge) {
   const { size, confidences, standings } = state.overview.frame;

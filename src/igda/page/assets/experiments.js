@@ -1,10 +1,10 @@
 // This round's open experiments, to answer by mouse or keyboard.
 
-import { answerForm, edgeCard, edgeLink } from "./answering.js";
-import { button, fill, h, isTyping, reconcile } from "./dom.js";
-import { canChange, change } from "./session.js";
-import { state, watch } from "./store.js";
-import { count, signed } from "./words.js";
+import { answerForm, edgeCard, edgeLink } from "answering.js";
+import { button, fill, h, isTyping, reconcile } from "dom.js";
+import { canChange, change } from "session.js";
+import { state, watch } from "store.js";
+import { count, signed } from "words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
 const KEY_HELP = [

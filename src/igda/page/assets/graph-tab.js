@@ -1,18 +1,18 @@
 // The graph, and beside it the experiments or whatever is selected.
 
-import { arrowHeads, diagram } from "./diagram.js";
-import { button, fill, h, isTyping } from "./dom.js";
-import { edgePanel } from "./edge-panel.js";
-import { experiments } from "./experiments.js";
-import { legend } from "./legend.js";
-import { matrix } from "./matrix.js";
-import { replay } from "./replay.js";
-import { results } from "./results.js";
-import { source } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { toolbar } from "./toolbar.js";
-import { sheetControls } from "./transfers.js";
-import { variablePanel } from "./variable-panel.js";
+import { arrowHeads, diagram } from "diagram.js";
+import { button, fill, h, isTyping } from "dom.js";
+import { edgePanel } from "edge-panel.js";
+import { experiments } from "experiments.js";
+import { legend } from "legend.js";
+import { matrix } from "matrix.js";
+import { replay } from "replay.js";
+import { results } from "results.js";
+import { source } from "session.js";
+import { set, state, watch } from "store.js";
+import { toolbar } from "toolbar.js";
+import { sheetControls } from "transfers.js";
+import { variablePanel } from "variable-panel.js";
 
 function judgeNote() {
   const note = h("p", { class: "judge quiet" });

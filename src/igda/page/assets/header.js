@@ -1,10 +1,10 @@
 // The study's name, the tabs and the downloads.
 
-import { button, fill, h } from "./dom.js";
-import { canChange, source } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { downloadMenu } from "./transfers.js";
-import { capital, count, localTime, number } from "./words.js";
+import { button, fill, h } from "dom.js";
+import { canChange, source } from "session.js";
+import { set, state, watch } from "store.js";
+import { downloadMenu } from "transfers.js";
+import { capital, count, localTime, number } from "words.js";
 
 function headline({ variables, edges, present, absent, expected }) {
   const facts = [

@@ -1,8 +1,8 @@
 // What the lines and marks on show mean.
 
-import { fill, h, svg } from "./dom.js";
-import { MATRIX_MARKS } from "./matrix-cells.js";
-import { state, watch } from "./store.js";
+import { fill, h, svg } from "dom.js";
+import { MATRIX_MARKS } from "matrix-cells.js";
+import { state, watch } from "store.js";
 
 const key = (sample, text) => h("span", { class: "key" }, sample, text);
 

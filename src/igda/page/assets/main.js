@@ -1,14 +1,14 @@
 // Loads the study and puts the page together.
 
-import { banner } from "./banner.js";
-import { fill, h } from "./dom.js";
-import { graphTab } from "./graph-tab.js";
-import { header } from "./header.js";
-import { progressTab } from "./progress-tab.js";
-import { connect } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { toasts } from "./toast.js";
-import { tracesTab } from "./traces-tab.js";
+import { banner } from "banner.js";
+import { fill, h } from "dom.js";
+import { graphTab } from "graph-tab.js";
+import { header } from "header.js";
+import { progressTab } from "progress-tab.js";
+import { connect } from "session.js";
+import { set, state, watch } from "store.js";
+import { toasts } from "toast.js";
+import { tracesTab } from "traces-tab.js";
 
 const TABS = { graph: graphTab, progress: progressTab, traces: tracesTab };
 const LARGEST_DIAGRAM = { variables: 80, edges: 200 };

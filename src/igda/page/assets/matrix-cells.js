@@ -1,7 +1,7 @@
 // Paints the matrix's cells. There may be a million, so the shading is one bitmap, a pixel a pair.
 
-import { shownEdges, shownFrame } from "./scene.js";
-import { state } from "./store.js";
+import { shownEdges, shownFrame } from "scene.js";
+import { state } from "store.js";
 
 const SMALLEST_MARKED_CELL = 9;
 const SMALLEST_SPECK = 1.5;

@@ -1,11 +1,11 @@
 // Every pair at once: a row for each cause, a column for each effect, shaded by confidence.
 
-import { fill, h } from "./dom.js";
-import { cellPainter } from "./matrix-cells.js";
-import { foundNames, pairAt, shownNames } from "./scene.js";
-import { selectEdge, selectVariable, state, watch } from "./store.js";
-import { Viewport } from "./viewport.js";
-import { arrow, shortened, signed } from "./words.js";
+import { fill, h } from "dom.js";
+import { cellPainter } from "matrix-cells.js";
+import { foundNames, pairAt, shownNames } from "scene.js";
+import { selectEdge, selectVariable, state, watch } from "store.js";
+import { Viewport } from "viewport.js";
+import { arrow, shortened, signed } from "words.js";
 
 const NAME_PITCH = 12;
 const LETTER_WIDTH = 6;

@@ -1,10 +1,10 @@
 // How far the study has come, how good its judge is, and what it has spent.
 
-import { chart, ticksTo } from "./chart.js";
-import { definitions, h, loader, table } from "./dom.js";
-import { source } from "./session.js";
-import { state, watch } from "./store.js";
-import { count, number, percent, roundName } from "./words.js";
+import { chart, ticksTo } from "chart.js";
+import { definitions, h, loader, table } from "dom.js";
+import { source } from "session.js";
+import { state, watch } from "store.js";
+import { count, number, percent, roundName } from "words.js";
 
 const SHARE_TICKS = [0, 0.25, 0.5, 0.75, 1];
 const twoPlaces = (value) => value.toFixed(2);

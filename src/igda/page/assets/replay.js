@@ -1,11 +1,11 @@
 // The slider that goes back through the rounds. Its last stop is the study as it is now.
 
-import { button, fill, h } from "./dom.js";
-import { isInGraph, shownFrame } from "./scene.js";
-import { source } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { toast } from "./toast.js";
-import { count, roundName } from "./words.js";
+import { button, fill, h } from "dom.js";
+import { isInGraph, shownFrame } from "scene.js";
+import { source } from "session.js";
+import { set, state, watch } from "store.js";
+import { toast } from "toast.js";
+import { count, roundName } from "words.js";
 
 const PLAY_MS = 900;
 

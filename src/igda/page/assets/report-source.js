@@ -1,6 +1,6 @@
 // Answers the same questions as the server, from the data that a report carries.
 
-import { sameEdge } from "./store.js";
+import { sameEdge } from "store.js";
 
 const CALLS_A_PAGE = 100;
 
@@ -24,10 +24,9 @@ function leftOut(what) {
   throw new Error(`This report leaves out ${what}, to stay small. The study file has it.`);
 }
 
-export async function reportSource(base64) {
-  const data = await unpack(base64);
-  const answers = {
-    overview: () => data.overview,
+function answers(data) {
+  return {
+    overview: () => ({ ...data.overview, callsKept: data.calls.length }),
     progress: () => data.progress,
     steps: () => data.steps,
     frame: ({ number }) => data.frames.find((frame) => frame.round === number),
@@ -40,9 +39,9 @@ export async function reportSource(base64) {
       return { calls: found.slice(0, CALLS_A_PAGE), more: found.length > CALLS_A_PAGE };
     },
   };
-  return {
-    live: false,
-    callsKept: data.calls.length,
-    get: async (name, query) => answers[name](query),
-  };
+}
+
+export function reportSource(base64) {
+  const ready = unpack(base64).then(answers);
+  return { live: false, get: async (name, query) => (await ready)[name](query) };
 }

@@ -1,10 +1,10 @@
 // The results that stand, newest first, each of which can be corrected.
 
-import { answerForm, edgeCard, edgeLink, resultTag } from "./answering.js";
-import { button, fill, h, reconcile } from "./dom.js";
-import { canChange } from "./session.js";
-import { sameEdge, state, watch } from "./store.js";
-import { number } from "./words.js";
+import { answerForm, edgeCard, edgeLink, resultTag } from "answering.js";
+import { button, fill, h, reconcile } from "dom.js";
+import { canChange } from "session.js";
+import { sameEdge, state, watch } from "store.js";
+import { number } from "words.js";
 
 const RESULTS_AT_FIRST = 20;
 

@@ -1,6 +1,6 @@
 // Which variables and edges are on show, given the round, the threshold and the search.
 
-import { state } from "./store.js";
+import { state } from "store.js";
 
 const KIND_OF_STANDING = { confirmed: "confirmed", required: "confirmed", predicted: "predicted" };
 

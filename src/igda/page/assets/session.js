@@ -1,14 +1,14 @@
 // Keeps the page in step with the study, and sends the user's changes.
 
-import { liveSource } from "./live-source.js";
-import { reportSource } from "./report-source.js";
-import { set, state } from "./store.js";
-import { toast } from "./toast.js";
+import { liveSource } from "live-source.js";
+import { reportSource } from "report-source.js";
+import { set, state } from "store.js";
+import { toast } from "toast.js";
 
 const POLL_MS = 500;
 const embedded = document.getElementById("report").textContent;
 
-export const source = embedded ? await reportSource(embedded) : liveSource();
+export const source = embedded ? reportSource(embedded) : liveSource();
 export const canChange = () => Boolean(state.pulse?.writable);
 
 async function catchUp() {

@@ -1,6 +1,6 @@
 // A short message. A problem stays until it is dismissed, or the next message comes.
 
-import { button, fill, h } from "./dom.js";
+import { button, fill, h } from "dom.js";
 
 const TOAST_MS = 4000;
 export const toasts = h("div", { class: "toasts", "aria-live": "polite" });

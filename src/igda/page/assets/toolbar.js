@@ -1,9 +1,9 @@
 // Above the graph: the choice of view, the search and the threshold.
 
-import { button, fill, h, isTyping } from "./dom.js";
-import { foundNames, isInGraph, shownFrame, variableNames } from "./scene.js";
-import { selectVariable, set, state, watch } from "./store.js";
-import { capital, number, signed } from "./words.js";
+import { button, fill, h, isTyping } from "dom.js";
+import { foundNames, isInGraph, shownFrame, variableNames } from "scene.js";
+import { selectVariable, set, state, watch } from "store.js";
+import { capital, number, signed } from "words.js";
 
 const VIEWS = ["graph", "neighbours", "matrix"];
 

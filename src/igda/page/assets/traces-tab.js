@@ -1,12 +1,12 @@
 // The model calls: by step on the left, filtered in the middle, and one in full on the right.
 
-import { callList } from "./call-list.js";
-import { callPanel } from "./call-panel.js";
-import { button, fill, h, loader } from "./dom.js";
-import { variableNames } from "./scene.js";
-import { source } from "./session.js";
-import { set, state, watch } from "./store.js";
-import { capital, count, number, roundName, stepName } from "./words.js";
+import { callList } from "call-list.js";
+import { callPanel } from "call-panel.js";
+import { button, fill, h, loader } from "dom.js";
+import { variableNames } from "scene.js";
+import { source } from "session.js";
+import { set, state, watch } from "store.js";
+import { capital, count, number, roundName, stepName } from "words.js";
 
 const TYPING_MS = 250;
 
@@ -126,7 +126,7 @@ export function tracesTab() {
 
   function drawSteps(all) {
     const total = totalOf(all);
-    const kept = source.callsKept ?? total.calls;
+    const kept = state.overview.callsKept ?? total.calls;
     const cut = `To stay small, this report holds ${number(kept)} of ${count(total.calls, "call")}: failures first, then the earliest. The study file has them all.`;
     fill(
       remark,

@@ -1,10 +1,10 @@
 // Downloads, and the upload of a filled sheet.
 
-import { button, h } from "./dom.js";
-import { canChange, change, source } from "./session.js";
-import { state } from "./store.js";
-import { clearToasts, toast } from "./toast.js";
-import { count } from "./words.js";
+import { button, h } from "dom.js";
+import { canChange, change, source } from "session.js";
+import { state } from "store.js";
+import { clearToasts, toast } from "toast.js";
+import { count } from "words.js";
 
 async function download(name) {
   const { title, status } = state.overview;

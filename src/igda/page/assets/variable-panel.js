@@ -1,10 +1,10 @@
 // The selected variable, with every other ranked as its cause and as its effect.
 
-import { edgeCard, resultTag } from "./answering.js";
-import { button, fill, folded, h } from "./dom.js";
-import { cellFinder, isInGraph, pairAt, shownNames } from "./scene.js";
-import { selectEdge, set, state } from "./store.js";
-import { arrow, count, signed } from "./words.js";
+import { edgeCard, resultTag } from "answering.js";
+import { button, fill, folded, h } from "dom.js";
+import { cellFinder, isInGraph, pairAt, shownNames } from "scene.js";
+import { selectEdge, set, state } from "store.js";
+import { arrow, count, signed } from "words.js";
 
 function pairList(title, pairs, end) {
   const row = (pair) =>

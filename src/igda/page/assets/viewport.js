@@ -1,6 +1,6 @@
 // Pan and zoom, by wheel, drag, buttons and keys. A point p is drawn at p * scale + (x, y).
 
-import { button, h } from "./dom.js";
+import { button, h } from "dom.js";
 
 const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.4;
