@@ -105,7 +105,8 @@ def _selection_question(belief: Belief, allowed: Mask, count: int) -> str:
     closed = ~allowed & ~np.eye(len(allowed), dtype=bool)
     return (
         f"The edges that you now predict:\n{_edge_lines(evidence, belief.predicted)}\n\n"
-        f"These pairs are tested or settled, so do not choose them:\n{_edge_lines(evidence, closed)}"
+        f"These pairs are tested or settled, so do not choose them:\n"
+        f"{_edge_lines(evidence, closed)}"
         "\n\nAn experiment on a pair shows whether its source directly affects its target. Choose "
         f"the {count} pairs, predicted or not, whose experiments would most improve the graph. "
         "Reply with JSON only, in this form:\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from langgraph.types import interrupt
 from pydantic import AfterValidator, BaseModel, StrictBool, TypeAdapter

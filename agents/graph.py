@@ -47,7 +47,7 @@ def select(run: Run) -> State:
 
 
 def experiment(run: Run) -> State:
-    """Step 3. Ask the tool once. The node runs again for the rest, so each answer is saved first."""
+    """Step 3. Ask the tool once. The node runs again for the rest, once those are saved."""
     before, tool = run.study, run.context.tool
     stalled = False
     if before.is_waiting and not run.is_finished:

@@ -52,7 +52,7 @@ class RoundTraces:
 
 @contextmanager
 def on_its_own() -> Iterator[RoundTraces | None]:
-    """For a run that is no part of its caller's graph, and takes no checkpointer or trace from it."""
+    """For a run that takes no checkpointer and no trace from a graph that it is called in."""
     traces = RoundTraces() if tracing_is_enabled() else None
     callers = var_child_runnable_config.set(None)
     try:
@@ -118,8 +118,8 @@ class _DiscreetTracer(LangChainTracer):
     def on_chain_start(self, serialized: Any, inputs: Any, **options: Any) -> Any:
         return super().on_chain_start(serialized, {}, **options)
 
-    def on_chain_end(self, outputs: Any, **options: Any) -> Any:
-        return super().on_chain_end({}, **{**options, "inputs": None})
+    def on_chain_end(self, outputs: Any, *, inputs: Any = None, **options: Any) -> Any:
+        return super().on_chain_end({}, **options)
 
 
 def _without_payloads(config: RunnableConfig) -> RunnableConfig:
@@ -129,7 +129,7 @@ def _without_payloads(config: RunnableConfig) -> RunnableConfig:
     return {**config, "callbacks": [_discreet(handler) for handler in handlers]}
 
 
-def _discreet(handler: T) -> T:
+def _discreet(handler: Any) -> Any:
     if isinstance(handler, LangChainTracer):
         handler = copy.copy(handler)
         handler.__class__ = _DiscreetTracer

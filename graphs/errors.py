@@ -3,7 +3,6 @@
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError

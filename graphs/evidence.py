@@ -18,10 +18,6 @@ from igda.graphs.variables import Edge, Variable
 _OUTCOMES = (True, False, None)
 
 
-def _empty(dtype: type, *layers: int) -> Any:
-    return field(default_factory=lambda: np.zeros((*layers, 0, 0), dtype))
-
-
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Each `with_…` gives new evidence, which shares with the old whatever did not change."""
@@ -32,21 +28,21 @@ class Evidence:
     observations: Observations | None = None
 
     knowledge: Knowledge = field(default_factory=Knowledge)
-    required: Mask = _empty(bool)
-    forbidden: Mask = _empty(bool)
+    required: Mask = field(default_factory=lambda: off_diagonal(0))
+    forbidden: Mask = field(default_factory=lambda: off_diagonal(0))
 
-    asked: Mask = _empty(bool)
-    guessed: Floats = _empty(float)
+    asked: Mask = field(default_factory=lambda: off_diagonal(0))
+    guessed: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """The judge's first confidences, from -100 to 100; NaN where it gave none."""
     revisions: tuple[tuple[Revision, ...], ...] = ()
     """Those of each round that had any."""
-    judged: Floats = _empty(float)
+    judged: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """The judge's latest confidences. A tested pair keeps the one from before its test."""
 
     by_round: tuple[tuple[Result, ...], ...] = ()
     """The results that stand. Kept by round, so that one more does not copy them all."""
     withdrawn: tuple[Result, ...] = ()
-    tally: Ints = _empty(np.int16, len(_OUTCOMES))
+    tally: Ints = field(default_factory=lambda: np.zeros((3, 0, 0), np.int16))
     """For each pair, how many results say present, absent and inconclusive."""
 
     def __post_init__(self) -> None:

@@ -78,7 +78,7 @@ def time_traces(page, study):
     replies = [Reply(text="reply " * 100, value=50)]
     call = Call(round=0, node="local_update", model="m", question="word " * 80, replies=replies)
     for round_ in range(50):
-        study.journal.calls.add([call.model_copy(update={"round": round_})] * 2000)
+        study.calls.add([call.model_copy(update={"round": round_})] * 2000)
     rows = page.locator(".calls td:first-child")
 
     def search():

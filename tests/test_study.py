@@ -90,7 +90,9 @@ def test_a_result_that_was_never_proposed_joins_the_round():
     assert PESTS_RAIN not in asked
     study.tell({PESTS_RAIN: True}, note="from the literature")
     assert study.ask() == asked
-    assert study.results[0][1:] == (1, *PESTS_RAIN, True, "from the literature", None)
+    [result] = study.results
+    assert (result.round, result.edge, result.present) == (1, PESTS_RAIN, True)
+    assert (result.note, result.asked_in) == ("from the literature", None)
     assert study.graph().edges[PESTS_RAIN] == {"confidence": 100, "status": "confirmed"}
 
 

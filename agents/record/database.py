@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -169,7 +169,9 @@ class Database:
         try:
             yield
         except (ValueError, LookupError, TypeError):
-            raise IgdaError(f"{self.path or 'The study'} is damaged: event {position} cannot be read.") from None
+            raise IgdaError(
+                f"{self.path or 'The study'} is damaged: event {position} cannot be read."
+            ) from None
 
     def _columns(self) -> dict[str, list[str]]:
         query = "SELECT name FROM pragma_table_info(?)"

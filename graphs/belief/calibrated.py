@@ -87,7 +87,7 @@ class Calibrated(Belief):
         """How far its own results move each pair's log-odds."""
         lead, error_rate = self.evidence.lead.astype(float), self.evidence.error_rate
         if error_rate == 0:
-            return SURE_LOG_ODDS * np.sign(lead)
+            return np.asarray(SURE_LOG_ODDS * np.sign(lead))
         return np.asarray(lead * np.log((1 - error_rate) / error_rate))
 
     def _log_odds(self, stance: StanceFit) -> Floats:
@@ -120,7 +120,7 @@ class Calibrated(Belief):
         )
 
     def _draw(self, cells: Ints, rng: np.random.Generator) -> Floats:
-        """These pairs' probabilities, a row for each stance and weights drawn from the posterior."""
+        """These pairs' probabilities, with a row for each draw of a stance and its weights."""
         # Evenly spaced draws give each stance its share exactly, which steadies the mean.
         stances = self.fit.stances.values()
         counts = np.diff(np.rint(np.cumsum([0, *(each.share for each in stances)]) * BELIEFS))

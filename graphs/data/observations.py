@@ -1,7 +1,5 @@
 """What a study keeps of observed rows: statistics of pairs, counts and names, but no cell."""
 
-import base64
-import zlib
 from collections.abc import Sequence
 from typing import Self
 

@@ -160,11 +160,15 @@ class Study:
                 )
         before = self.state
         after = self.journal.commit(
-            lambda now: telling.tell(now, answers, replace=replace, seen=seen, from_sheet=from_sheet)
+            lambda now: telling.tell(
+                now, answers, replace=replace, seen=seen, from_sheet=from_sheet
+            )
         )
         if from_sheet and len(answers) > 1:
             for old in after.evidence.withdrawn[len(before.evidence.withdrawn) :]:
-                self._observer.notice(f"Replaced {old.experiment}, which was {word_for(old.outcome)}.")
+                self._observer.notice(
+                    f"Replaced {old.experiment}, which was {word_for(old.outcome)}."
+                )
         if advance:
             self.advance()
         return after.last_result_id - before.last_result_id
@@ -236,7 +240,10 @@ class Study:
         """Add or correct variables, and replace other inputs or settings: all or none."""
         new = [] if variables is None else inputs.variables_from(variables).variables
         merged = list(changes.merged_variables(self.state, new).values())
-        further, given = inputs.further_inputs(merged, knowledge, costs, data), self._parts.admit(settings)
+        further, given = (
+            inputs.further_inputs(merged, knowledge, costs, data),
+            self._parts.admit(settings),
+        )
         self._change(
             lambda state: [*changes.configure(state, given), *changes.amend(state, new, *further)]
         )
@@ -363,18 +370,20 @@ class Study:
         tool: ToolLike,
         observer: Observer,
         on_round: Callable[[], None] = lambda: None,
-        **limits: Any,
+        *,
+        rounds: int | None,
+        target: float | None = None,
     ) -> bool:
         """Run the machine to these limits. True if it stopped at an interrupt instead."""
         from igda.agents.context import Context
         from igda.agents.graph import graph
-        from igda.agents.state import Input
         from igda.agents.tracing import on_its_own
 
+        update: dict[str, Any] = {}
         with on_its_own() as traces:
-            context, update = Context(tool, observer, self.journal, traces), {}
+            context = Context(tool, observer, self.journal, traces)
             try:
-                for update in graph.stream(Input(**limits), context=context):
+                for update in graph.stream({"rounds": rounds, "target": target}, context=context):
                     if "aggregate" in update:
                         on_round()
             except DeclinedError as declined:

@@ -11,7 +11,7 @@ from support import FARM, FARM_PRIOR, Scripted, arbitrary, listing, offered_in, 
 
 
 def judged(study):
-    graph = study.journal.state().graph
+    graph = study.state.evidence
     return {edge: graph.judged[graph.cell(edge)] for edge in graph.edges(graph.unsettled)}
 
 
@@ -105,7 +105,7 @@ def test_only_a_surprise_brings_a_revision_of_that_targets_untested_causes():
     assert '"pests" directly affects "yield"' in prompt
     assert '"rain" does not directly affect "yield"' in prompt
     assert judged(study) == before | {("soil", "yield"): 90}
-    graph = study.journal.state().graph
+    graph = study.state.evidence
     assert graph.edges(graph.evidence.cited) == [("rain", "yield"), ("pests", "yield")]
 
 

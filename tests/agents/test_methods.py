@@ -69,7 +69,7 @@ def reaches(start, kind):
     return False
 
 
-def test_no_judge_selector_or_updater_is_handed_a_way_to_the_true_graph(monkeypatch):
+def test_no_judge_selector_or_updater_is_handed_a_way_to_the_true_graph():
     handed = []
 
     def spy(step):
@@ -80,10 +80,9 @@ def test_no_judge_selector_or_updater_is_handed_a_way_to_the_true_graph(monkeypa
         return spying
 
     paper = METHODS["igda"]
-    spied = Method(*map(spy, (paper.chat_judge, paper.select, paper.update, paper.aggregate)))
-    monkeypatch.setitem(METHODS, "igda", spied)
+    spied = Method("spied", paper.belief, *map(spy, (paper.select, paper.update, paper.chat_judge)))
     tool = KnownGraph(FARM_EDGES)
-    Study.create(None, FARM, method="igda", model=Scripted(), samples=1).run(tool, rounds=2)
+    Study.create(None, FARM, method=spied, model=Scripted(), samples=1).run(tool, rounds=2)
 
     assert len(handed) >= 8
     assert not reaches(handed, KnownGraph)

@@ -324,12 +324,12 @@ def many_calls(count):
 
 
 def test_traces_page_and_filter_as_the_record_does(lab, show):
-    lab.journal.calls.add(many_calls(250))
+    lab.calls.add(many_calls(250))
     page = show(lab, "#traces")
     ids = page.locator(".calls td:first-child")
 
     def lists(**wanted):
-        found = [str(call.id) for call in lab.journal.calls.find(CallFilter(**wanted))]
+        found = [str(call.id) for call in lab.calls.find(CallFilter(**wanted))]
         assert found
         expect(ids).to_have_text(found[:100])
 
@@ -355,7 +355,7 @@ def test_traces_page_and_filter_as_the_record_does(lab, show):
 def test_a_report_says_what_it_leaves_out(lab, visit, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "MOST_CALLS", 30)
     monkeypatch.setattr(report, "BYTES_FOR_HISTORIES", 0)
-    lab.journal.calls.add(many_calls(250))
+    lab.calls.add(many_calls(250))
     lab.export(tmp_path / "report.html")
     page = visit((tmp_path / "report.html").as_uri())
     expect(page.get_by_role("button", name=re.compile("Present|Upload|Export"))).to_have_count(0)

@@ -1,22 +1,22 @@
 import base64
 import random
 import re
+from dataclasses import replace
 
 import pytest
 
 from igda import IgdaError, Study
 from igda.agents.record.calls import Call, Reply
 from igda.page import notebook
-from igda.page.frames import kept_rounds
-from igda.page.histories import histories
-from igda.page.views import Views
+from igda.page.report import histories
+from igda.page.views import Views, kept_rounds
 
 from support import FARM, FARM_PRIOR, Scripted, on_the_farm
 
 
 def test_variables_keep_their_places_through_a_round():
     study = Study.create(None, FARM, prior=FARM_PRIOR, per_round=3)
-    views = Views(study.journal)
+    views = Views(study)
     before = views.overview()["placement"]
     study.tell({("yield", "rain"): True, ("rain", "soil"): False})
     assert views.overview()["placement"] == before
@@ -28,24 +28,24 @@ def test_a_proposal_against_the_flow_leaves_causes_on_the_left():
     prior = {"default": -99, "confidences": [["b", "a", 99], ["a", "b", -1]]}
     study = Study.create(None, ["a", "b"], prior=prior, per_round=1, method="static")
     assert study.ask() == [("a", "b")]
-    a, b = Views(study.journal).overview()["placement"]["positions"]
+    a, b = Views(study).overview()["placement"]["positions"]
     assert b[0] < a[0]
 
 
 def test_a_long_study_keeps_its_first_and_last_round_and_some_between():
-    state = Study.create(None, FARM, prior=FARM_PRIOR).journal.state()
-    assert kept_rounds(state.model_copy(update={"rounds_done": 30})) == set(range(31))
-    kept = kept_rounds(state.model_copy(update={"rounds_done": 9_999}))
+    state = Study.create(None, FARM, prior=FARM_PRIOR).state
+    assert kept_rounds(replace(state, rounds_done=30)) == set(range(31))
+    kept = kept_rounds(replace(state, rounds_done=9_999))
     assert {0, 9_999} < kept
     assert 200 <= len(kept) <= 402
 
 
 def test_steps_count_each_call_once_as_more_arrive():
     study = Study.create(None, FARM, prior=FARM_PRIOR)
-    traces = Views(study.journal).traces
+    traces = Views(study).traces
     call = Call(round=1, node="select", model="m", input_tokens=7, seconds=0.5)
     for total in (2, 4):
-        study.journal.calls.add([call, call.model_copy(update={"status": "failed"})])
+        study.calls.add([call, call.model_copy(update={"status": "failed"})])
         [step] = traces.steps()
         assert (step["calls"], step["input_tokens"]) == (total, 7 * total)
         assert step["statuses"] == {"ok": total / 2, "failed": total / 2}
@@ -57,7 +57,7 @@ def test_a_reports_histories_are_those_of_why(method):
     study.run(on_the_farm, rounds=3)
     first = study.results[0]
     study.tell({first.edge: not first.present}, replace=True)
-    found = list(histories(study.journal))
+    found = list(histories(study))
     assert len(found) == 12
     assert found == [study.why(edge["source"], edge["target"]).model_dump() for edge in found]
 
@@ -65,7 +65,7 @@ def test_a_reports_histories_are_those_of_why(method):
 def test_a_report_stays_mailable_however_long_the_replies(tmp_path):
     study = Study.create(None, FARM, prior=FARM_PRIOR)
     noise = [random.Random(seed).randbytes(20_000).hex() for seed in range(400)]
-    study.journal.calls.add(
+    study.calls.add(
         [Call(round=0, node="select", model="m", replies=[Reply(text=text)]) for text in noise]
     )
     study.export(tmp_path / "report.html")

@@ -32,7 +32,7 @@ def truthfully(edges):
 
 
 def outcome(study):
-    return study.confidences(), study.ask(), sorted(result[1:5] for result in study.results)
+    return study.confidences(), study.ask(), sorted((r.round, r.edge, r.present) for r in study.results)
 
 
 class Gate:

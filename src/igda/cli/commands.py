@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from igda import bundled
-from igda.agents.record.calls import CallFilter
 from igda.agents.parts import Parts
+from igda.agents.record.calls import CallFilter
 from igda.agents.record.changes import check_limits
 from igda.agents.settings import Settings
 from igda.cli import render

@@ -16,6 +16,7 @@ _POSITIONALS = {
     "study": "The study's file, such as lab.igda.",
     "source": "The cause. Put -- before a name that starts with a dash.",
     "target": "The effect.",
+    "thread": "A JSON file with the thread's state, as a LangGraph server gives it.",
     "file": "The file to write.",
 }
 
@@ -107,6 +108,9 @@ def build_parser() -> ArgumentParser:
         "(default: by the file's ending).",
     )
     export.add_argument("--dag", action="store_true", help="Remove weak edges to break cycles.")
+
+    saving = command("save-thread", "Save a LangGraph thread as a study.", "thread", "study")
+    saving.set_defaults(command="save_thread")
 
     serve = command("serve", "Open the study in a browser.", "study", reports=False)
     serve.add_argument("--port", type=int, default=0, metavar="N", help="Default: any free one.")

@@ -9,8 +9,8 @@ from igda.agents.settings import Settings
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
 from igda.graphs.errors import some
-from igda.graphs.variables import Edge, Variable
 from igda.graphs.outcomes import EdgeTest
+from igda.graphs.variables import Edge, Variable
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
 from igda.study import Study

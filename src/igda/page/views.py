@@ -82,7 +82,9 @@ def frame(state: StudyState, *, round_ended: bool) -> dict[str, Any]:
         "round": state.rounds_done if round_ended else None,
         "size": len(evidence.variables),
         "confidences": [None if math.isnan(c) else round(c) for c in confidences],
-        "standings": dict(zip(map(str, np.flatnonzero(marked)), belief.standings(marked), strict=True)),
+        "standings": dict(
+            zip(map(str, np.flatnonzero(marked)), belief.standings(marked), strict=True)
+        ),
         "tested": [result.as_row() for result in recent],
     }
 

@@ -21,7 +21,9 @@ _WEIGHT_OF_PROOF = {"confirmed": 1_000, "required": 1_000_000}
 
 def predicted_graph(state: StudyState) -> tuple[DescribedGraph, dict[Edge, dict[str, str | float]]]:
     attributes, variables = state.belief.edges(), list(state.evidence.variables)
-    graph = DescribedGraph(domain=state.settings.domain, variables=variables, edges=list(attributes))
+    graph = DescribedGraph(
+        domain=state.settings.domain, variables=variables, edges=list(attributes)
+    )
     return graph, attributes
 
 

@@ -1,7 +1,6 @@
 """An edge's history: its confidence round by round, and what moved it."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
@@ -11,8 +10,8 @@ from pydantic import BaseModel
 from igda.agents.record import events
 from igda.agents.record.calls import Call, CallFilter
 from igda.agents.record.journal import Journal
-from igda.agents.record.state import StudyState
 from igda.agents.record.predictions import PastBelief
+from igda.agents.record.state import StudyState
 from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN, as_number
 from igda.graphs.outcomes import Result, word_for
@@ -107,7 +106,10 @@ class _Historian:
             case events.Proposed():
                 for _, edge, value, why in event.proposals:
                     if edge in self.histories:
-                        yield edge, Moment(round=round_, kind="proposed", detail=why, confidence=value)
+                        yield (
+                            edge,
+                            Moment(round=round_, kind="proposed", detail=why, confidence=value),
+                        )
             case events.Told():
                 self._results |= {result.id: result for result in event.results}
                 for told in (each for each in event.results if each.experiment in self.histories):

@@ -1,6 +1,5 @@
 """The GET routes. None changes the study or calls a model."""
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,13 +9,13 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.record.calls import CallFilter
+from igda.formats.graph_formats import FORMATS, render_graph
 from igda.graphs.errors import IgdaError, validating
 from igda.page import document, report
 from igda.page.views import Views
-from igda.formats.graph_formats import FORMATS, render_graph
 from igda.reports import exports
-from igda.study import Study
 from igda.server.worker import Worker
+from igda.study import Study
 
 Query = TypeVar("Query", bound=BaseModel)
 

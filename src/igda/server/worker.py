@@ -1,4 +1,4 @@
-"""Saves each change at once, does the work that follows in the background, and says how it goes."""
+"""Saves each change at once, does the work that follows, and says how that is going."""
 
 import asyncio
 import threading

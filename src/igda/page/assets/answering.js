@@ -34,7 +34,7 @@ export function edgeCard(edge, attributes, ...content) {
 
 /** The form can undo only results that the page knew of when it was made. */
 export function answerForm(
-  { source, target, round },
+  { source, target, round, id: corrects },
   { note: oldNote = "", onanswer, canWithdraw } = {},
 ) {
   const seen = state.overview.results_told;
@@ -56,7 +56,8 @@ export function answerForm(
     form.disabled = false;
   }
 
-  const tell = (result) => send("tell", { result, round, note: note.value }, result);
+  const which = corrects ? { corrects } : { round };
+  const tell = (result) => send("tell", { result, note: note.value, ...which }, result);
   // By the second click of a double click, the next card may have moved under the pointer.
   const answers = [...RESULT_OF_KEY].map(([key, result]) =>
     button(capital(result), (click) => click.detail < 2 && tell(result), {

@@ -25,9 +25,12 @@ function quotation({ call, text }) {
   );
 }
 
+const lastKnown = (moments, end) =>
+  moments.slice(0, end).findLast(({ confidence }) => confidence !== null)?.confidence;
+
 function momentItem(moment, before) {
   const { kind, detail, confidence, results, reasoning, data } = moment;
-  const moved = before && signed(before.confidence) !== signed(confidence);
+  const moved = before !== undefined && signed(before) !== signed(confidence);
   const rest = reasoning.slice(REPLIES_IN_SIGHT);
   const causes = h(
     "ul",
@@ -42,12 +45,8 @@ function momentItem(moment, before) {
       { class: "row", title: localTime(moment.at) },
       h("strong", {}, MOMENT_NAMES[kind] ?? capital(stepName(kind))),
       h("span", { class: "quiet" }, roundName(moment.round)),
-      h(
-        "span",
-        { class: "confidence" },
-        moved && `${signed(before.confidence)} → `,
-        signed(confidence),
-      ),
+      confidence !== null &&
+        h("span", { class: "confidence" }, moved && `${signed(before)} → `, signed(confidence)),
     ),
     detail && h("p", {}, detail),
     moment.set_aside &&
@@ -65,10 +64,9 @@ function momentItem(moment, before) {
 }
 
 export function edgeHistory({ history }) {
-  const byRound = new Map(history.map(({ round, confidence }) => [round, confidence]));
-  const points = [...byRound]
-    .filter(([, value]) => value !== null)
-    .map(([round, value]) => ({ round, value }));
+  const known = history.filter(({ confidence }) => confidence !== null);
+  const byRound = new Map(known.map(({ round, confidence }) => [round, confidence]));
+  const points = [...byRound].map(([round, value]) => ({ round, value }));
   const series = [
     {
       name: "confidence",
@@ -79,7 +77,7 @@ export function edgeHistory({ history }) {
   const isTelling = (moment, i) =>
     moment.kind !== "updated" ||
     moment.detail ||
-    signed(moment.confidence) !== signed(history[i - 1]?.confidence);
+    signed(moment.confidence) !== signed(lastKnown(history, i) ?? null);
   const moments = history.filter(isTelling);
   return [
     points.length > 1 &&
@@ -95,7 +93,7 @@ export function edgeHistory({ history }) {
     h(
       "ol",
       { class: "moments" },
-      moments.map((moment, i) => momentItem(moment, moments[i - 1])),
+      moments.map((moment, i) => momentItem(moment, lastKnown(moments, i))),
     ),
   ];
 }
