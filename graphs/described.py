@@ -22,6 +22,10 @@ class DescribedGraph(BaseModel):
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
 
+    def isolated(self) -> list[str]:
+        joined = {name for edge in self.edges for name in edge}
+        return [name for name in self.names if name not in joined]
+
     def to_networkx(self) -> "nx.DiGraph[str]":
         import networkx as nx
 

@@ -98,7 +98,7 @@ def match(cells: Cells, variables: Sequence[Variable]) -> dict[str, int]:
     for spelling in (str, loose, _without_unit):
         for labels in (names, aliases):
             found |= _match_rest(cells, labels, spelling, found)
-    return dict(sorted(found.items()))
+    return found
 
 
 def loose(name: str) -> str:

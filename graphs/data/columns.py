@@ -113,10 +113,9 @@ def _numbers(
     cells: Cells, text: TextColumn, by_mark: Mapping[str, dict[str, float]], marks: Collection[str]
 ) -> dict[str, float]:
     """Where 1,234 could be either, the table's other columns decide."""
-    if len(by_mark) == 1:
-        return next(iter(by_mark.values()))
-    if len(marks) == 1:
-        return by_mark[next(iter(marks))]
+    for choices in (by_mark, marks):
+        if len(choices) == 1:
+            return by_mark[next(iter(choices))]
     by_point, by_comma = (sorted(sorted(each), key=each.__getitem__) for each in by_mark.values())
     doubtful = [cell for cell in by_point if "," in cell]
     if doubtful and by_point != by_comma:
@@ -141,7 +140,7 @@ def _column(cells: Cells, text: TextColumn, numbers: dict[str, float]) -> tuple[
             f"{quoted(strays[0])}. Write each as a number, or leave it blank.",
             text.cells.index(strays[0]),
         )
-    column, notes = _as_categories(text)
+    column, notes = _as_categories(text, counts)
     if any(not _is_bound(cell) for cell in numbers):
         notes.append("it mixes numbers and text, and was read as categories")
     return column, notes
@@ -169,9 +168,8 @@ def _as_numbers(
     return Column(coded, categorical=True), notes
 
 
-def _as_categories(text: TextColumn) -> tuple[Column, list[str]]:
-    # Case is kept, since genotypes AA, Aa and aa differ in nothing else.
-    counts = Counter(cell for cell in text.cells if cell.casefold() not in MISSING)
+def _as_categories(text: TextColumn, counts: Counter[str]) -> tuple[Column, list[str]]:
+    """Case is kept, since genotypes AA, Aa and aa differ in nothing else."""
     _require_variation(counts.values())
     if len(counts) > max(counts.total() / 2, 3):
         raise _UnusableError("text that seldom repeats, as identifiers and dates do")

@@ -23,7 +23,6 @@ LEAST_MOVE = 0.5
 SUSPICIOUS, NO_SIGN = 0.05, 0.25
 """Levels of the p-values that check a test."""
 ROWS_PER_TERM = 10
-
 FEWEST_SPARE_ROWS = 5
 NEGLIGIBLE = 1e-6
 

@@ -21,7 +21,6 @@ LEAST_Z = 2.0
 CAUSES_PER_VARIABLE = 2.0
 BINNED_WEIGHT = 0.25
 """Tables see numbers only in bins, and often get their direction wrong."""
-
 LINE_VARIANCE = 0.1
 BEND_VARIANCE = 0.02
 CATEGORY_VARIANCE = 0.03

@@ -42,7 +42,9 @@ def graphs(draw):
     return DescribedGraph(variables=variables, edges=edges, domain=draw(texts))
 
 
-@pytest.mark.parametrize("format", [name for name, row in FORMATS.items() if row.is_readable])
+@pytest.mark.parametrize(
+    "format", [name for name, row in FORMATS.items() if row.module != "picture"]
+)
 @seeded
 @given(graph=graphs())
 def test_graph_round_trip(format, graph):

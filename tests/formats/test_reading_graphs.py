@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from igda.formats.graph_formats import holds_edges, read_graph, read_marked
+from igda.formats.graph_formats import read_graph, read_marked
 from igda.graphs.errors import IgdaError
 
 GRAPHML = '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/>{}</graph></graphml>'
@@ -88,7 +88,7 @@ def test_forms_of_one_chain(file, name, text):
     graph = read_graph(file(name, text))
     assert sorted(graph.edges) == [("a", "b"), ("b", "c")]
     assert sorted(v.name for v in graph.variables) == ["a", "b", "c"]
-    assert holds_edges(file(name, text))
+    assert read_marked(file(name, text))
 
 
 def test_numbered_edges_are_not_a_matrix(file):

@@ -1,6 +1,6 @@
 import pytest
 
-from igda.formats.graph_formats import holds_edges
+from igda.formats.graph_formats import read_marked
 from igda.formats.variables import read_variables
 from igda.graphs.errors import IgdaError
 
@@ -33,7 +33,7 @@ def pairs(given):
 )
 def test_forms_of_one_list(file, name, text):
     assert pairs(file(name, text)) == TWO
-    assert not holds_edges(file(name, text))
+    assert not read_marked(file(name, text))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -142,7 +142,7 @@ def test_refusals(file, name, text, message):
 )
 def test_only_names_become_variables(file, name, text):
     assert [name for name, _ in pairs(file(name, text))] == ["Raf", "Mek"]
-    assert not holds_edges(file(name, text))
+    assert not read_marked(file(name, text))
 
 
 @pytest.mark.parametrize("names", [["x", "y"], ["0", "1"], ["Oct-4", "DEC-205"]])

@@ -15,7 +15,7 @@ from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_either, show_json
 from igda.formats.files import File
-from igda.formats.graph_formats import holds_edges, read_graph
+from igda.formats.graph_formats import read_graph, read_marked
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Variable, as_variables
 from igda.inputs import Interventions, as_file, as_path, variables_from
@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
 
     check_limits(Settings().changed(given(args, Settings)).method, args.rounds, args.target)
     file = as_file(bundled.graph_file(args.graph))
-    by_graph = not (args.human or args.interventions) and holds_edges(file)
+    by_graph = not (args.human or args.interventions) and read_marked(file)
     edges = read_graph(file).edges if by_graph else None
     tool: ToolLike = Person()
     if args.interventions:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from igda.formats.files import MEGABYTE, File, fault
 from igda.formats.spreadsheet_text import unguarded
-from igda.formats.tables import Row, first_full_row, read_sheets
+from igda.formats.tables import Row, read_sheets
 from igda.graphs.data.cells import Cells, TextColumn
 from igda.graphs.variables import tidy_name
 
@@ -19,7 +19,7 @@ def read_cells(file: File) -> Cells:
     if not sheets:
         raise fault(file, None, "The file is empty.")
     sheet = max(sheets, key=lambda sheet: len(sheet.rows))
-    top = first_full_row(sheet)
+    top = sheet.first_full_row()
     headings = sheet.rows[top].cells
     rows = [row for row in sheet.below(top) if row.cells != headings]  # Joined files repeat them.
     end = _start_of_totals(rows)

@@ -11,7 +11,7 @@ from typing import Any
 from igda.formats.entries import NAME_HEADINGS, VARIABLE_COLUMNS, Entry
 from igda.formats.files import MEGABYTE, File, at, check_size, fault
 from igda.formats.marked import Attributes, Link, MarkedGraph, declared_graph, stated_link
-from igda.formats.tables import EDGE_COLUMNS, positions_in
+from igda.formats.tables import EDGE_COLUMNS, Columns, positions_in
 from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
@@ -35,13 +35,12 @@ def entries_and_domain(file: File) -> tuple[list[Entry], str]:
     return _entries(file, parts.get("variables", document)), _text_section(parts, "domain")
 
 
-def has_edges(file: File) -> bool:
-    return "edges" in _sections(_parse(file))
-
-
-def read_json(file: File) -> MarkedGraph:
+def read_json(file: File) -> MarkedGraph | None:
+    """None if it lists no edges."""
     parts = _sections(_parse(file))
-    if not isinstance(parts.get("edges"), list):
+    if "edges" not in parts:
+        return None
+    if not isinstance(parts["edges"], list):
         raise IgdaError("A graph needs a list of variables and a list of edges.")
     links = []
     for number, edge in enumerate(parts["edges"], 1):
@@ -60,7 +59,7 @@ def read_json(file: File) -> MarkedGraph:
 def _link(edge: Any, remarks: dict[str, Any]) -> Link:
     ends = edge
     if isinstance(edge, dict):
-        ends = [list(edge.values())[i] for i in positions_in(list(edge), EDGE_COLUMNS).values()]
+        ends = list(_known_fields(edge, EDGE_COLUMNS).values())
         remarks = remarks | edge
     match ends:
         case [str(source), str(target)]:
@@ -109,9 +108,9 @@ def _fields(item: Any) -> dict[str, Any]:
     return {"name": item}
 
 
-def _known_fields(record: dict[str, Any]) -> dict[str, Any]:
+def _known_fields(record: dict[str, Any], columns: Columns = VARIABLE_COLUMNS) -> dict[str, Any]:
     values = list(record.values())
-    return {key: values[i] for key, i in positions_in(list(record), VARIABLE_COLUMNS).items()}
+    return {key: values[i] for key, i in positions_in(list(record), columns).items()}
 
 
 def _text(value: Any, field: str) -> str:
@@ -124,14 +123,13 @@ def _parse(file: File) -> Any:
     if file.ending in (".yaml", ".yml"):
         return _parse_yaml(file)
     try:
-        with at(file):
-            return json.loads(
-                file.text,
-                object_pairs_hook=_without_repeats,
-                parse_int=str,
-                parse_float=str,
-                parse_constant=lambda _: None,
-            )
+        return json.loads(
+            file.text,
+            object_pairs_hook=_without_repeats,
+            parse_int=str,
+            parse_float=str,
+            parse_constant=lambda _: None,
+        )
     except json.JSONDecodeError as error:
         raise fault(file, error.lineno, f"This is not valid JSON ({error.msg}).") from None
     except RecursionError:

@@ -33,13 +33,11 @@ _TOKENS = r"""
     | (?P<word> -?[\w.]++ (?!-\w) )
     | (?P<sign> [][{{}}=;,:+] )
 """
-
-Values = dict[str, str]
-
 _DOT_MARKS = {"none": "-", "odot": "o"}
-
 _DAGITTY_MARKS = {"<": ">", ">": ">", "-": "-", "@": "o"}
 _MOST_EDGES_PLACED = 500
+
+Values = dict[str, str]
 
 
 class Token(NamedTuple):

@@ -7,9 +7,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
-from igda.formats.documents import DOCUMENT_ENDINGS, has_edges
+from igda.formats.documents import DOCUMENT_ENDINGS
 from igda.formats.files import File, at, ending_of, fault
-from igda.formats.graph_tables import format_of_table
 from igda.formats.marked import Attributes, Link, MarkedGraph
 from igda.formats.tables import EDGE_COLUMNS, WORKBOOK_ENDINGS, is_table, opens_with, positions_in
 from igda.graphs.data.cells import quoted
@@ -29,7 +28,6 @@ class Format(NamedTuple):
     endings: tuple[str, ...]
     opening: str | None = None
     """A pattern for the line that starts such a graph, whatever the file's ending."""
-    is_readable: bool = True
 
 
 FORMATS = {
@@ -42,27 +40,22 @@ FORMATS = {
     "dagitty": Format("dot", (".dagitty", ".dag"), r"(dag|pdag|mag|pag)\b *\w*\s*\{"),
     "sif": Format("graph_lines", (".sif",)),
     "tetrad": Format("graph_lines", (".tetrad", ".txt"), r"Graph Nodes:"),
-    "png": Format("picture", (".png",), is_readable=False),
-    "svg": Format("picture", (".svg",), is_readable=False),
+    "png": Format("picture", (".png",)),
+    "svg": Format("picture", (".svg",)),
 }
 
 _SIGNS = {"undirected": "—", "bidirected": "↔", "partly directed": "?"}
 
 
-def holds_edges(file: File) -> bool:
-    """Whether this is a graph file, rather than only a list of variables."""
-    return _format_of_content(file) is not None
-
-
 def read_marked(file: File) -> MarkedGraph | None:
     """All that a graph file states, edges without a direction included. None for other files."""
-    if not (format := _format_of_content(file)):
+    if not (format := _likely_format(file)):
         return None
-    if not FORMATS[format].is_readable:
+    row = FORMATS[format]
+    if row.module == "picture":
         raise fault(file, None, "A picture cannot be read as a graph.")
-    read = resolve_name(f"{__package__}.{FORMATS[format].module}:read_{format}")
     with at(file):
-        graph: MarkedGraph = read(file)
+        graph: MarkedGraph | None = resolve_name(f"{__package__}.{row.module}:read_{format}")(file)
     return graph
 
 
@@ -76,7 +69,8 @@ def read_graph(file: File) -> DescribedGraph:
             f"matrix must be square. The formats are {', '.join(FORMATS)}.",
         )
     links = [link for link in marked.links if link.source != link.target]
-    _refuse_undirected(file, [link for link in links if link.kind != "directed"])
+    if undirected := [link for link in links if link.kind != "directed"]:
+        raise fault(file, None, _no_direction(undirected))
     if not marked.variables:
         raise fault(file, None, "The graph has no variables.")
     if loops := dict.fromkeys(link.source for link in marked.links if link.source == link.target):
@@ -121,39 +115,34 @@ def _format_of_ending(ending: str) -> str | None:
     return next((name for name, row in FORMATS.items() if ending in row.endings), None)
 
 
-def _format_of_content(file: File) -> str | None:
+def _likely_format(file: File) -> str | None:
+    """For a document or a table, only its reader can tell whether it holds a graph."""
     if file.ending in DOCUMENT_ENDINGS:
-        return "json" if has_edges(file) else None
+        return "json"
     if is_table(file):
-        return format_of_table(file)
+        return "csv"
     by_ending = None if file.ending == ".txt" else _format_of_ending(file.ending)
     if by_ending and not FORMATS[by_ending].opening:
         return by_ending
-    text = file.text
     openings = {
         found.start(): name
         for name, row in FORMATS.items()
-        if row.opening and (found := re.search(rf"(?m)^[ \t]*{row.opening}", text[:10_000]))
+        if row.opening and (found := re.search(rf"(?m)^[ \t]*{row.opening}", file.text[:10_000]))
     }
     if openings or by_ending:
         return openings[min(openings)] if openings else by_ending
-    is_edge_list = opens_with(text, lambda cells: len(positions_in(cells, EDGE_COLUMNS)) == 2)
-    return format_of_table(file) if is_edge_list else None
+    is_edge_list = opens_with(file.text, lambda cells: len(positions_in(cells, EDGE_COLUMNS)) == 2)
+    return "csv" if is_edge_list else None
 
 
-def _refuse_undirected(file: File, links: list[Link]) -> None:
-    if not links:
-        return
+def _no_direction(links: list[Link]) -> str:
     counts = Counter(link.kind for link in links)
     named = [
-        f"{link.source} {_SIGNS[link.kind]} {link.target}"
-        + (f" (line {link.line})" if link.line else "")
-        for link in links
+        f"{source} {_SIGNS[kind]} {target}" + (f" (line {line})" if line else "")
+        for source, target, kind, line in links
     ]
-    raise fault(
-        file,
-        None,
+    return (
         f"{len(links)} {'edge has' if len(links) == 1 else 'edges have'} no single direction "
         f"({', '.join(f'{count} {kind}' for kind, count in counts.items())}): "
-        f"{some(named, most=10)}. Give each a direction or remove it.",
+        f"{some(named, most=10)}. Give each a direction or remove it."
     )

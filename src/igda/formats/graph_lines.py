@@ -37,10 +37,9 @@ def read_sif(file: File) -> MarkedGraph:
 
 
 def render_sif(graph: DescribedGraph, attributes: Attributes) -> str:
-    joined = {name for edge in graph.edges for name in edge}
     lines = [f"{source}\tcauses\t{target}\n" for source, target in graph.edges]
     # In a file without any tab, spaces would divide the names.
-    lines += [f"{name}\t\n" for name in graph.names if name not in joined]
+    lines += [f"{name}\t\n" for name in graph.isolated()]
     return "".join(lines)
 
 

@@ -1,7 +1,6 @@
 """A graph in a table: an edge list or an adjacency matrix."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from igda.formats.entries import (
@@ -30,11 +29,10 @@ from igda.formats.tables import (
     Table,
     as_text,
     find_tables,
-    first_full_row,
     heading,
+    only_table,
     positions_in,
     read_sheets,
-    require_table,
 )
 from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
@@ -55,16 +53,21 @@ _EDGE = re.compile(r"1([.,]0+)?(e\+?0+)?|true", re.IGNORECASE)
 _NUMBER = re.compile(r"-?\d[\d.,e+-]*|true|false", re.IGNORECASE)
 
 
-def format_of_table(file: File) -> str | None:
-    """None if the table is no graph."""
+def read_csv(file: File) -> MarkedGraph | None:
+    """An edge list or a matrix, whichever the table is. None if it is neither."""
     sheets = read_sheets(file)
-    matrices = _find_matrices(sheets)
+    matrices = [matrix for sheet in sheets if (matrix := _find_matrix(sheet))]
     # Row names settle it. Without them, two edges between numbered nodes are square too.
-    if any(matrix.row_names for matrix in matrices):
-        return "matrix"
-    if any(not _lists_variables(table) for table in find_tables(sheets, _COLUMNS, EDGE_COLUMNS)):
-        return "csv"
-    return "matrix" if matrices else None
+    if not any(matrix.row_names for matrix in matrices):
+        tables = find_tables(sheets, _COLUMNS, EDGE_COLUMNS)
+        if not all(map(_lists_variables, tables)):
+            return _from_edge_list(file, only_table(tables))
+    if len(matrices) > 1:
+        raise IgdaError(
+            "The file must hold one square matrix, under a header of names. "
+            "Row names, if any, must be the same as the column names."
+        )
+    return _from_matrix(file, matrices[0]) if matrices else None
 
 
 def _lists_variables(table: Table) -> bool:
@@ -81,9 +84,8 @@ def _lists_variables(table: Table) -> bool:
     return positions["name"] < positions["source"] and not links_up
 
 
-def read_csv(file: File) -> MarkedGraph:
-    """An edge list. A row with no target is a variable that has no edges."""
-    table = require_table(file, _COLUMNS, EDGE_COLUMNS)
+def _from_edge_list(file: File, table: Table) -> MarkedGraph:
+    """A row with no target is a variable that has no edges."""
     header, positions = table.header, table.positions
     if "result" in positions:
         raise fault(file, header.line, "This is not a graph: it has a column of results or rules.")
@@ -102,18 +104,9 @@ def read_csv(file: File) -> MarkedGraph:
 
 def render_csv(graph: DescribedGraph, attributes: Attributes) -> str:
     columns = list(dict.fromkeys(name for values in attributes.values() for name in values))
-    joined = {name for edge in graph.edges for name in edge}
-    return as_text(
-        [
-            ["source", "target", *columns],
-            *([*map(inert, edge), *map(attributes[edge].get, columns)] for edge in graph.edges),
-            *(
-                [inert(name), "", *[""] * len(columns)]
-                for name in graph.names
-                if name not in joined
-            ),
-        ]
-    )
+    rows = [[*map(inert, edge), *map(attributes[edge].get, columns)] for edge in graph.edges]
+    rows += [[inert(name), "", *[""] * len(columns)] for name in graph.isolated()]
+    return as_text([["source", "target", *columns], *rows])
 
 
 class _Matrix(NamedTuple):
@@ -123,19 +116,11 @@ class _Matrix(NamedTuple):
     corner: str = ""
 
 
-def _find_matrices(sheets: Sequence[Sheet]) -> list[_Matrix]:
-    """The square table on each sheet that has one, under any title."""
-    matrices = []
-    for sheet in sheets:
-        rows = sheet.rows[first_full_row(sheet) :]
-        margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in rows)
-        header, *body = (Row(line, cells[margin:]) for line, cells in rows)
-        if matrix := _square(header, body):
-            matrices.append(matrix)
-    return matrices
-
-
-def _square(header: Row, rows: list[Row]) -> _Matrix | None:
+def _find_matrix(sheet: Sheet) -> _Matrix | None:
+    """The square table on the sheet, under any title and beside any margin."""
+    block = sheet.rows[sheet.first_full_row() :]
+    margin = min(next(i for i, cell in enumerate(row.cells) if cell) for row in block)
+    header, *rows = (Row(line, cells[margin:]) for line, cells in block)
     size, titles = len(rows), _trimmed(header.cells)
     if not size or len(titles) not in (size, size + 1):
         return None
@@ -166,15 +151,9 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]
 
 
-def read_matrix(file: File) -> MarkedGraph:
+def _from_matrix(file: File, matrix: _Matrix) -> MarkedGraph:
     """0 and 1, in which the row is the source unless the corner says not."""
-    matrices = _find_matrices(read_sheets(file))
-    if len(matrices) != 1:
-        raise IgdaError(
-            "The file must hold one square matrix, under a header of names. "
-            "Row names, if any, must be the same as the column names."
-        )
-    header, rows, row_names, corner = matrices[0]
+    header, rows, row_names, corner = matrix
     with at(file, header.line):
         entries = [Entry(header.line, name_in(cell)) for cell in header.cells]
     variables = checked_variables(file, entries)

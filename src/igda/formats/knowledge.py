@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from itertools import product
 
 from igda.formats.entries import NAME_HEADINGS
 from igda.formats.files import File, at, fault
@@ -41,58 +41,51 @@ _RULES = {
 }
 
 
-class _EdgeRule(NamedTuple):
-    line: int
-    rule: str
-    edge: Edge
+class _Rules:
+    """Each rule with the line that states it, so that a contradiction can name its two lines."""
 
+    def __init__(self) -> None:
+        self.edges: dict[str, dict[Edge, int]] = {"required": {}, "forbidden": {}}
+        self.tiers: dict[str, tuple[int, int]] = {}
+        """Each variable's level and line."""
+        self.closed: set[int] = set()
+        """The levels within which edges are forbidden."""
 
-class _TierRule(NamedTuple):
-    line: int
-    level: int
-    forbid_within: bool
-    name: str
+    def add_tier(self, word: str, names: Iterable[str], line: int) -> None:
+        if not (tier := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?(\*?)", word)):
+            raise IgdaError(f"{quoted(word)} is not a tier. Use a whole number, such as 1 or 1*.")
+        level = int(tier[1])
+        for name in names:
+            first_level, first_line = self.tiers.setdefault(name, (level, line))
+            if first_level != level:
+                raise IgdaError(f"{name!r} is in two tiers: see line {first_line}.")
+            if tier[2]:
+                self.closed.add(level)
+
+    def line_against(self, edge: Edge) -> int | None:
+        if edge.source in self.tiers and edge.target in self.tiers:
+            (level, line), (target_level, _) = self.tiers[edge.source], self.tiers[edge.target]
+            if level + (level in self.closed) > target_level:
+                return line
+        return self.edges["forbidden"].get(edge)
 
 
 def read_knowledge(file: File, names: Collection[str]) -> Knowledge:
     """From a table, or a Tetrad knowledge file. Contradictions are refused here, by line."""
     is_tetrad = not is_table(file) and re.search(r"(?mi)^[ \t]*/knowledge", file.text)
-    rules = list((_tetrad_rules if is_tetrad else _table_rules)(file, set(names)))
-    tiers = _one_tier_each(file, [rule for rule in rules if isinstance(rule, _TierRule)])
-    closed = {rule.level for rule in rules if isinstance(rule, _TierRule) and rule.forbid_within}
-    edges = [rule for rule in rules if isinstance(rule, _EdgeRule)]
-    required = {edge: line for line, rule, edge in edges if rule == "required"}
-    forbidden = {edge: line for line, rule, edge in edges if rule == "forbidden"}
+    rules = (_tetrad_rules if is_tetrad else _table_rules)(file, set(names))
+    required, forbidden = rules.edges.values()
     for edge, line in required.items():
-        against = forbidden.get(edge)
-        source, target = tiers.get(edge.source), tiers.get(edge.target)
-        if source and target and source.level + (source.level in closed) > target.level:
-            against = source.line
-        if against:
+        if against := rules.line_against(edge):
             raise fault(file, line, f"{edge} is required, but forbidden by line {against}.")
-    return Knowledge(
-        required=list(required),
-        forbidden=list(forbidden),
-        tiers=[
-            Tier(
-                variables=[name for name, rule in tiers.items() if rule.level == level],
-                forbid_within=level in closed,
-            )
-            for level in sorted({rule.level for rule in tiers.values()})
-        ],
-    )
+    levels: dict[int, list[str]] = {}
+    for name, (level, _) in rules.tiers.items():
+        levels.setdefault(level, []).append(name)
+    tiers = [Tier(variables=levels[i], forbid_within=i in rules.closed) for i in sorted(levels)]
+    return Knowledge(required=list(required), forbidden=list(forbidden), tiers=tiers)
 
 
-def _one_tier_each(file: File, rules: list[_TierRule]) -> dict[str, _TierRule]:
-    tiers: dict[str, _TierRule] = {}
-    for rule in rules:
-        first = tiers.setdefault(rule.name, rule)
-        if first.level != rule.level:
-            raise fault(file, rule.line, f"{rule.name!r} is in two tiers: see line {first.line}.")
-    return tiers
-
-
-def _table_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
+def _table_rules(file: File, names: set[str]) -> _Rules:
     sheets = read_sheets(file)
     tables = [
         table
@@ -102,17 +95,19 @@ def _table_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule]
     ]
     if not tables:
         raise no_header(file, sheets, "the columns source, target and rule, or variable and tier")
+    rules = _Rules()
     for line, cells in (record for table in tables for record in table.records()):
         source, target, rule = cells["source"], cells["target"], cells["rule"].casefold()
         with at(file, line):
             if rule.startswith("tier") and not target:
-                tier = _tier(rule.removeprefix("tier").strip() or cells["tier"])
-                yield _TierRule(line, *tier, known_name(source or cells["variable"], names))
+                tier = rule.removeprefix("tier").strip() or cells["tier"]
+                rules.add_tier(tier, [known_name(source or cells["variable"], names)], line)
                 continue
             if source or target or rule:
-                yield _EdgeRule(line, _rule(rule), known_edge(source, target, names))
+                rules.edges[_rule(rule)][known_edge(source, target, names)] = line
             if cells["tier"]:
-                yield _TierRule(line, *_tier(cells["tier"]), known_name(cells["variable"], names))
+                rules.add_tier(cells["tier"], [known_name(cells["variable"], names)], line)
+    return rules
 
 
 def _rule(word: str) -> str:
@@ -124,14 +119,8 @@ def _rule(word: str) -> str:
     return _RULES[word]
 
 
-def _tier(word: str) -> tuple[int, bool]:
-    if not (tier := re.fullmatch(r"(\d{1,9})(?:[.,]0+)?(\*?)", word)):
-        raise IgdaError(f"{quoted(word)} is not a tier. Use a whole number, such as 1 or 1*.")
-    return int(tier[1]), bool(tier[2])
-
-
-def _tetrad_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule]:
-    section = None
+def _tetrad_rules(file: File, names: set[str]) -> _Rules:
+    rules, section = _Rules(), None
     for number, line in file.filled_lines():
         first, *rest = line.split()
         with at(file, number):
@@ -140,19 +129,18 @@ def _tetrad_rules(file: File, names: set[str]) -> Iterator[_EdgeRule | _TierRule
             if line.casefold() in ("addtemporal", "forbiddirect", "requiredirect"):
                 section = line.casefold()
             elif section == "addtemporal" and first[0].isdigit():
-                tier = _tier(first)
-                for word in rest:
-                    yield from (_TierRule(number, *tier, name) for name in _meant(word, names))
+                meant = (name for word in rest for name in _meant(word, names))
+                rules.add_tier(first, meant, number)
             elif section in _RULES and len(rest) == 1:
-                sources, targets = _meant(first, names), _meant(rest[0], names)
-                pairs = [(s, t) for s in sources for t in targets if s != t or "*" not in line]
-                for pair in pairs:
-                    yield _EdgeRule(number, _RULES[section], known_edge(*pair, names))
+                for source, target in product(_meant(first, names), _meant(rest[0], names)):
+                    if source != target or "*" not in line:
+                        rules.edges[_RULES[section]][known_edge(source, target, names)] = number
             else:
                 raise IgdaError(
                     f"{quoted(line)} cannot be read. Expected a tier under addtemporal, or two "
                     "names under forbiddirect or requiredirect. Write a space in a name as a dot."
                 )
+    return rules
 
 
 def _meant(word: str, names: set[str]) -> list[str]:

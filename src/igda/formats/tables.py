@@ -52,6 +52,12 @@ class Sheet:
     separator: str = ""
     """Empty for a workbook."""
 
+    def first_full_row(self) -> int:
+        """Where a table starts, under any title. Its header may lack a cell, above row names."""
+        counts = [len(row.filled()) for row in self.rows[:HEADER_DEPTH]]
+        enough = max(max(counts) - 1, min(max(counts), 2))
+        return next(position for position, count in enumerate(counts) if count >= enough)
+
     def below(self, header: int) -> list[Row]:
         """The rows under `rows[header]`, each exactly as wide as it."""
         width = len(self.rows[header].cells)
@@ -95,13 +101,6 @@ def read_sheets(file: File, limit: int = MAX_BYTES) -> list[Sheet]:
         refuse_spaced(file, text)
         sheets = [Sheet(file, list(_rows(file, text, separator)), separator)]
     return [sheet for sheet in sheets if sheet.rows]
-
-
-def first_full_row(sheet: Sheet) -> int:
-    """Where a table starts, under any title. Its header may lack a cell, above the row names."""
-    counts = [len(row.filled()) for row in sheet.rows[:HEADER_DEPTH]]
-    enough = max(max(counts) - 1, min(max(counts), 2))
-    return next(position for position, count in enumerate(counts) if count >= enough)
 
 
 def opens_with(text: str, is_header: Callable[[list[str]], bool]) -> bool:
@@ -198,8 +197,7 @@ def find_tables(
     sheets: Iterable[Sheet], columns: Columns, required: Collection[str]
 ) -> list[Table]:
     """The table on each sheet that has the required columns."""
-    found = (_find(sheet, columns, required) for sheet in sheets)
-    return [table for table in found if table]
+    return [table for sheet in sheets if (table := _find(sheet, columns, required))]
 
 
 def only_table(tables: Sequence[Table]) -> Table:
@@ -227,9 +225,7 @@ def no_header(file: File, sheets: Sequence[Sheet], wanted: str) -> IgdaError:
 def _find(sheet: Sheet, columns: Columns, required: Collection[str]) -> Table | None:
     for index, row in enumerate(sheet.rows[:HEADER_DEPTH]):
         positions = positions_in(row.cells, columns)
-        if all(column in positions for column in required) and _only_titles_above(
-            sheet, index, len(positions)
-        ):
+        if positions.keys() >= set(required) and _only_titles_above(sheet, index, len(positions)):
             headings = [heading(cell) for cell in row.cells]
             for position in positions.values():
                 if headings.count(headings[position]) > 1:

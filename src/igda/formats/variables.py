@@ -70,10 +70,8 @@ def _is_header(cells: list[str]) -> bool:
 
 def _table_entries(file: File) -> list[Entry]:
     sheets = read_sheets(file)
-    tables = find_tables(sheets, VARIABLE_COLUMNS, ("name", "description")) or find_tables(
-        sheets, VARIABLE_COLUMNS, ("name",)
-    )
-    if tables:
+    described = find_tables(sheets, VARIABLE_COLUMNS, ("name", "description"))
+    if tables := described or find_tables(sheets, VARIABLE_COLUMNS, ("name",)):
         entries = _under_header(file, only_table(tables))
     elif len(sheets) != 1 or not (entries := _bare_column(sheets[0])):
         raise no_header(file, sheets, "the columns name and description")

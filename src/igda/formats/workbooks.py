@@ -35,13 +35,13 @@ def read_workbook(file: File, limit: int) -> list[list[Row]]:
             cause = f"The workbook is too large: the limit is {limit // MEGABYTE} MB, unpacked."
             raise fault(file, None, cause)
         with warnings.catch_warnings(action="ignore"):  # about styles that openpyxl drops
-            tabs = [_cells(tab) for tab in _tabs(content, data_only=True)]
+            tabs = _tabs(content, data_only=True)
             if not _holds(archive, "worksheets/", _FORMULA):
                 return [_grid(file, ([cell.value for cell in row] for row in tab)) for tab in tabs]
             # openpyxl gives either the stored values or the formulas, so it must load twice.
             is_stale = _holds(archive, "workbook.xml", _NOT_CALCULATED)
             return [
-                _grid(file, _values_or_formulas(tab, _cells(formulas), is_stale))
+                _grid(file, _values_or_formulas(tab, formulas, is_stale))
                 for tab, formulas in zip(tabs, _tabs(content, data_only=False), strict=True)
             ]
     except IgdaError:
@@ -55,14 +55,12 @@ def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> b
     return any(pattern.search(archive.read(name)) for name in archive.namelist() if part in name)
 
 
-def _tabs(content: io.BytesIO, *, data_only: bool) -> list[Any]:
+def _tabs(content: io.BytesIO, *, data_only: bool) -> list[Iterator[Sequence[Any]]]:
     book = openpyxl.load_workbook(content, read_only=True, data_only=data_only)
-    return [tab for tab in book.worksheets if tab.sheet_state == "visible"]
-
-
-def _cells(tab: Any) -> Iterator[Sequence[Any]]:
-    tab.reset_dimensions()  # some programs state a wrong size, which would cut rows off
-    yield from tab.iter_rows()
+    tabs: list[Any] = [tab for tab in book.worksheets if tab.sheet_state == "visible"]
+    for tab in tabs:
+        tab.reset_dimensions()  # some programs state a wrong size, which would cut rows off
+    return [tab.iter_rows() for tab in tabs]
 
 
 def _values_or_formulas(
