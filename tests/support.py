@@ -10,6 +10,7 @@ from collections.abc import Callable
 from itertools import permutations
 from pathlib import Path
 
+import numpy as np
 import pytest
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
@@ -17,6 +18,10 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from igda import Observer
 from igda.evals.mock_endpoint import Response
+from igda.graphs.evidence import Evidence
+from igda.graphs.judgements import Confidences
+from igda.graphs.outcomes import Result
+from igda.graphs.variables import Edge
 
 ROOT = Path(__file__).parents[1]
 KEY = "sk-test-0123456789abcdef"
@@ -36,6 +41,24 @@ FARM_PRIOR = {
 
 def on_the_farm(source, target):
     return (source, target) in FARM_EDGES
+
+
+def evidence_of(variables, judged):
+    guesses = Confidences.from_matrix(judged, ~np.eye(len(variables), dtype=bool))
+    return Evidence().with_variables(variables).with_guesses(guesses)
+
+
+def told(evidence, present, absent):
+    """With that many more results of each kind for each pair."""
+    names, first = evidence.names, len(evidence.results) + 1
+    rows = [
+        (Edge(names[source], names[target]), outcome)
+        for outcome, counts in ((True, present), (False, absent))
+        for (source, target), count in np.ndenumerate(counts * np.ones(evidence.asked.shape, int))
+        for _ in range(count)
+    ]
+    results = [Result(id_, 1, id_, *row) for id_, row in enumerate(rows, first)]
+    return evidence.with_results(results) if results else evidence
 
 
 def verdict(signed):

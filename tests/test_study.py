@@ -292,6 +292,39 @@ def test_a_sheet_must_say_which_repeat_a_row_is_and_a_late_one_counts(asked_agai
     asked_again.write_sheet(sheet)
 
 
+def test_a_repeat_is_an_experiment_of_its_own_and_a_result_is_corrected_by_its_id(asked_again):
+    [first] = asked_again.results
+    asked_again.tell([Answer(Edge(*RAIN_SOIL), True, "recounted", corrects=first.id)], replace=True)
+    assert RAIN_SOIL in asked_again.ask()
+    asked_again.tell({RAIN_SOIL: False})
+    corrected, repeat = asked_again.results
+    assert corrected.experiment_id == first.experiment_id != repeat.experiment_id
+
+    asked_again.tell([Answer(Edge(*RAIN_SOIL), True, corrects=corrected.id)], replace=True)
+    assert [(r.present, r.note) for r in asked_again.results] == [(True, ""), (False, "")]
+    with pytest.raises(IgdaError, match="corrected or withdrawn since"):
+        asked_again.tell([Answer(Edge(*RAIN_SOIL), None, corrects=first.id)], replace=True)
+
+
+def test_a_sheet_told_again_does_not_undo_a_correction_to_inconclusive(tmp_path):
+    study, sheet = start(), tmp_path / "results.csv"
+    sheet.write_text("source,target,result\nrain,soil,yes\n")
+    study.tell(sheet)
+    study.tell({RAIN_SOIL: None}, replace=True, note="mislabelled tube")
+    assert study.tell(sheet) == 0
+    assert [(r.present, r.note) for r in study.results] == [(None, "mislabelled tube")]
+
+
+def test_a_withdrawal_calls_no_model_even_if_the_model_selects():
+    model = Scripted()
+    study = start(method="model-selects", model=model, per_round=1)
+    study.run(on_the_farm)
+    model.prompts.clear()
+    study.withdraw(*RAIN_SOIL, advance=False)
+    study.withdraw(*RAIN_YIELD)
+    assert (model.prompts, study.status().due) == ([], "select")
+
+
 def test_repeats_end_even_if_they_never_agree():
     study = start(error_rate=0.45, per_round=12)
     study.run(lambda source, target: study.round % 2 == 0)

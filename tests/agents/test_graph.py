@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
@@ -66,7 +67,7 @@ def saved(machine, path=None):
 def test_studio_shows_the_loop_that_the_manual_draws():
     [drawing] = re.findall(r"```mermaid\n(.*?)```", (ROOT / "docs/server.md").read_text(), re.S)
     chains = [re.split(r" --(?:>| .*? -->) ", line.strip()) for line in drawing.splitlines()[1:]]
-    drawn = {pair for chain in chains for pair in zip(chain, chain[1:], strict=False)}
+    drawn = {pair for chain in chains for pair in pairwise(chain)}
     wired = {(edge.source, edge.target) for edge in graph.get_graph().edges}
     assert wired == drawn | {("__start__", "load"), ("report", "__end__")}
 
@@ -100,7 +101,9 @@ def test_streams_carry_each_nodes_content_and_the_progress(on_a_file, serve, tmp
     assert {part.get("rounds_done") for part, _ in parts["values"]} >= {1, 2}
     first = {node: content for part, _ in parts["updates"][::-1] for node, content in part.items()}
     assert len(first["select"]["experiments"]) == 5
-    assert first["experiment"]["results"][0]["source"] == first["select"]["experiments"][0]["source"]
+    assert (
+        first["experiment"]["results"][0]["source"] == first["select"]["experiments"][0]["source"]
+    )
     assert first["local_update"]["revisions"]
     assert (first["aggregate"]["rounds_done"], first["report"]["rounds_done"]) == (1, 2)
     assert first["report"]["edges"]
@@ -191,7 +194,7 @@ def test_what_is_no_thread_makes_no_file(values, tmp_path):
 
 
 def test_a_fork_of_a_thread_sees_nothing_of_the_other_branch(machine):
-    first, second = asked(machine.invoke(INPUT, THREAD))
+    machine.invoke(INPUT, THREAD)
     fork = machine.get_state(THREAD).config
     machine.invoke({"tell": {"results": [{**RAIN_SOIL, "result": True}]}}, THREAD)
     machine.invoke({"tell": {"results": [{**RAIN_SOIL, "result": False}]}}, fork)

@@ -12,7 +12,7 @@ import pytest
 from igda import Study
 from igda.evals.mock_endpoint import Response
 
-from support import KEY, arbitrary, in_new_process, refusal
+from support import FARM, FARM_PRIOR, KEY, arbitrary, in_new_process, refusal
 
 
 @pytest.fixture
@@ -81,3 +81,36 @@ def test_a_step_too_long_for_one_trace_goes_on_in_another(serve, langsmith):
     subprocess.run([sys.executable, "-c", script], env=env, check=True, timeout=120)
     calls = [run for run in runs_at(langsmith).values() if run["run_type"] == "llm"]
     assert sorted(Counter(run["trace_id"] for run in calls).values()) == [2, 5, 5]
+
+
+SECRETS = f"""
+import asyncio, igda
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command
+from igda.agents.graph import build, graph
+
+inputs = dict(variables={FARM}, prior={FARM_PRIOR | {"source": "a private source"}})
+study = igda.Study.create(None, **inputs)
+study.tell({{("rain", "soil"): True}}, note="a private note")
+study.run(lambda source, target: False, rounds=1)
+
+machine, thread = build().compile(InMemorySaver()), {{"configurable": {{"thread_id": "1"}}}}
+machine.invoke(inputs, thread)
+told = {{"results": [dict(source="rain", target="soil", result=True, note="a private note")]}}
+list(machine.stream(Command(resume=told | {{"replace": True}}), thread, stream_mode="values"))
+asyncio.run(machine.ainvoke({{"tell": told}}, thread))
+assert "a private note" in str(machine.get_state(thread).values)
+
+parent = StateGraph(dict).add_node("discover", graph).add_edge(START, "discover")
+parent.compile().invoke(dict(variables=list({FARM}), settings={{"model": "recorded"}}, rounds=0))
+"""
+
+
+def test_no_note_input_or_state_is_sent_from_a_study_a_thread_or_a_subgraph(langsmith):
+    env = environment(langsmith, LANGSMITH_TRACING="true")
+    subprocess.run([sys.executable, "-c", SECRETS], env=env, check=True, timeout=120)
+    runs = runs_at(langsmith)
+    assert {"round 1", "igda", "discover", "experiment"} <= {run["name"] for run in runs.values()}
+    assert "private" not in json.dumps(runs)
+    assert "stamp" not in json.dumps(runs)

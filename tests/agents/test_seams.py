@@ -21,7 +21,9 @@ class BaseRate(Belief):
     def probabilities(self):
         evidence = self.evidence
         rate = (evidence.found.sum() + 1) / (evidence.decided.sum() + 2)
-        return np.where(evidence.decided, evidence.found, (rate + (evidence.judged + 100) / 200) / 2)
+        return np.where(
+            evidence.decided, evidence.found, (rate + (evidence.judged + 100) / 200) / 2
+        )
 
 
 class Downstream(Judge):

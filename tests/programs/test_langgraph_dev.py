@@ -6,6 +6,8 @@ import shutil
 import pytest
 from langgraph_sdk import get_sync_client
 
+from igda import Study
+
 from support import FARM, FARM_EDGES, ROOT, lacking, on_the_farm
 
 
@@ -19,7 +21,7 @@ def client(launch, tmp_path_factory):
     return get_sync_client(url=launch(arguments, "/ok", cwd=folder, env=os.environ | offline))
 
 
-def test_from_plain_json_through_the_interrupts_to_the_end(client, serve):
+def test_from_plain_json_through_the_interrupts_to_the_end(client, serve, tmp_path):
     server = serve()
     settings = {"model": "m", "base_url": server.url, "per_round": 6}
     thread = client.threads.create()["thread_id"]
@@ -33,7 +35,9 @@ def test_from_plain_json_through_the_interrupts_to_the_end(client, serve):
         output = client.runs.wait(thread, "igda", command={"resume": {"results": results}})
 
     assert len(server.requests) >= 12
-    assert output["rounds_done"] == 2
+    assert (output["rounds_done"], output["expected_f1"]) == (2, 1)
+    saved = Study.from_thread(client.threads.get_state(thread), tmp_path / "lab.igda")
+    assert (len(saved.results), len(list(saved.trace()))) == (12, len(server.requests))
     assert {(edge["source"], edge["target"]) for edge in output["edges"]} == FARM_EDGES
 
 
@@ -41,3 +45,9 @@ def test_studio_gets_a_form_for_the_input(client):
     [assistant] = client.assistants.search()
     schemas = client.assistants.get_schemas(assistant["assistant_id"])
     assert {"variables", "settings", "rounds"} <= schemas["input_schema"]["properties"].keys()
+
+
+def test_a_client_is_told_what_is_wrong(client):
+    thread = client.threads.create()["thread_id"]
+    with pytest.raises(Exception, match="at least two variables"):
+        client.runs.wait(thread, "igda", input={"variables": ["rain"]})

@@ -24,6 +24,10 @@ def path(tmp_path):
     return tmp_path / "lab.igda"
 
 
+def as_saved(result):
+    return [result.id, result.round, *result.edge, result.present, result.note, result.asked_in]
+
+
 def tamper(path, statement):
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute(statement)
@@ -36,12 +40,14 @@ def test_a_file_of_each_format_opens_whole_and_goes_on(version, method, tmp_path
     expected = json.loads(saved.with_suffix(".json").read_text())
     study = Study.open(shutil.copy(saved, tmp_path), model=Scripted())
 
-    assert [list(result) for result in study.results] == expected["results"]
+    assert [as_saved(result) for result in study.results] == expected["results"]
     assert [list(edge) for edge in study.ask()] == expected["open"]
     assert len(list(study.trace())) == expected["calls"]
     assert [len(round_.edges) for round_ in study.history()] == expected["edges_by_round"]
-    confidences = {(source, target): value for source, target, value in expected["confidences"]}
-    assert study.confidences() == pytest.approx(confidences, abs=0.01)
+    certain = {
+        (source, target): c for source, target, c in expected["confidences"] if abs(c) == 100
+    }
+    assert {edge: c for edge, c in study.confidences().items() if abs(c) == 100} == certain
     study.run(on_the_farm)
     assert study.ask() == []
 
@@ -115,3 +121,102 @@ def test_reading_a_study_loads_no_model_library(path):
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"langgraph", "langchain_core", "openai", "fastembed"}
+
+
+def rows_of(path, query):
+    with closing(sqlite3.connect(path)) as connection:
+        return connection.execute(query).fetchall()
+
+
+@pytest.fixture
+def old(tmp_path):
+    return Path(shutil.copy(FIXTURES / "1-calibrated.igda", tmp_path))
+
+
+def test_a_migration_keeps_the_calls_the_times_and_the_scores(old):
+    kept = ["SELECT * FROM calls", "SELECT * FROM preambles"]
+    kept.append('SELECT at FROM events WHERE body NOT LIKE \'{"kind":"predicted"%\'')
+    before = [rows_of(old, query) for query in kept]
+    study = Study.open(old)
+    assert [rows_of(old, query) for query in kept] == before
+    assert rows_of(old, "PRAGMA user_version") == [(FORMAT,)]
+    assert [round_.score and round_.score.shd for round_ in study.history()] == [5, 4, 3, None]
+    assert study.why("rain", "soil").history[1].reasoning
+
+
+def test_an_old_study_is_still_known_by_its_inputs(tmp_path):
+    path = shutil.copy(FIXTURES / "1-started.igda", tmp_path)
+    inputs = {"prior": FARM_PRIOR, "costs": {"variables": {"rain": 2}}, "knowledge": {}}
+    assert Study.create(path, FARM, **inputs).round == 2
+    with pytest.raises(IgdaError, match="different study"):
+        Study.create(path, FARM, prior=FARM_PRIOR)
+
+
+def test_a_migration_that_fails_or_is_only_rehearsed_changes_nothing(old):
+    before = old.read_bytes()
+    assert Study.open(old, dry_run=True).results
+    assert old.read_bytes() == before
+    tamper(old, "UPDATE events SET body = '{}' WHERE id = 20")
+    before = old.read_bytes()
+    with pytest.raises(IgdaError, match="event 20 cannot be read"):
+        Study.open(old)
+    assert old.read_bytes() == before
+
+
+def test_an_old_study_that_is_read_only_opens_and_takes_no_result(old, monkeypatch):
+    before = old.read_bytes()
+    monkeypatch.setattr("os.access", lambda *_: False)  # tests may run as root, who can write all
+    study = Study.open(old)
+    assert len(study.history()) == 4
+    with pytest.raises(IgdaError, match="readonly"):
+        study.tell({("pests", "sun"): True})
+    assert old.read_bytes() == before
+
+
+def test_the_cache_of_fits_is_used_and_can_be_dropped(path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.delattr("igda.graphs.belief.calibrated.regress")
+        cached = Study.open(path).status(), Study.open(path).confidences()
+    tamper(path, "DELETE FROM fits")
+    assert (Study.open(path).status(), Study.open(path).confidences()) == cached
+
+
+def test_retuning_the_belief_changes_todays_confidences_and_no_past_round(path, monkeypatch):
+    def read():
+        study = Study.open(path)
+        return study.confidences(), study.history(), study.why("yield", "pests").history
+
+    now, *past = read()
+    monkeypatch.setattr("igda.graphs.belief.base._code_version", lambda: 0)
+    monkeypatch.setattr("igda.graphs.belief.features.TYPICAL_SIZE", 2_000)
+    retuned, *same_past = read()
+    assert retuned != pytest.approx(now)
+    assert same_past == past
+
+
+@pytest.mark.parametrize("how", ["copied over", "moved over", "deleted", "made again"])
+def test_an_open_study_notices_when_its_file_is_replaced(path, how):
+    backup, study = shutil.copy(path, path.with_name("backup")), Study.open(path)
+    first, second, third, *_ = study.ask()
+    study.tell({first: True})
+    Study.open(backup).tell({second: True})
+    if how.endswith("over"):
+        (shutil.copy if how == "copied over" else shutil.move)(backup, path)
+    else:
+        path.unlink()
+    if how == "made again":
+        Study.create(path, FARM, prior=FARM_PRIOR).run(on_the_farm, rounds=2)
+    left = path.exists() and path.read_bytes()
+    for act in (study.status, lambda: study.tell({third: True})):
+        with pytest.raises(IgdaError, match="replaced, moved or deleted"):
+            act()
+    assert (path.exists() and path.read_bytes()) == left
+
+
+def test_an_open_study_goes_on_in_a_later_copy_of_itself(path):
+    study, copy = Study.open(path), shutil.copy(path, path.with_name("copy"))
+    first, second, *_ = study.ask()
+    Study.open(copy).tell({first: True})
+    shutil.move(copy, path)
+    study.tell({second: True})
+    assert [result.edge for result in Study.open(path).results][-2:] == [first, second]

@@ -32,7 +32,11 @@ def truthfully(edges):
 
 
 def outcome(study):
-    return study.confidences(), study.ask(), sorted((r.round, r.edge, r.present) for r in study.results)
+    return (
+        study.confidences(),
+        study.ask(),
+        sorted((r.round, r.edge, r.present) for r in study.results),
+    )
 
 
 class Gate:

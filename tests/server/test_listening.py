@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from igda import IgdaError, Study
-from igda.server.guard import STUDY_HEADER
+from igda.server.app import STUDY_HEADER
 from igda.server.listening import PageServer
 
 from support import FARM, command

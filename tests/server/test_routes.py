@@ -1,7 +1,12 @@
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from igda import IgdaError, Study
 from igda.server import changing
+from igda.server.app import STUDY_HEADER
 
 from support import FARM, arbitrary, refusal
 
@@ -88,6 +93,37 @@ def test_a_stale_tab_neither_withdraws_nor_replaces_nor_closes_a_later_round(lab
     assert client.post("/api/sheet?name=a.csv&replace=1&seen=0", content=sheet).status_code == 400
     client.post("/api/close", json={"round": 1})
     assert (lab.round, [result.present for result in lab.results]) == (2, [True])
+
+
+def test_a_result_is_saved_while_a_model_call_hangs(stalled, connect):
+    study, endpoint = stalled
+    asked, release = threading.Event(), threading.Event()
+
+    def hang(request):
+        asked.set()
+        release.wait(60)
+        return arbitrary(request.prompt)
+
+    endpoint.respond = hang
+    with connect(study) as client, ThreadPoolExecutor(1) as pool:
+        update = pool.submit(client.post, "/api/advance", json={})
+        assert asked.wait(60)
+        edge = next(edge for edge in study.confidences() if edge != study.results[0].edge)
+        assert tell(client, edge, "absent").json() == {"new": 1}
+        assert (Study.open(study.path).results[-1].edge, update.done()) == (edge, False)
+        release.set()
+
+
+def test_the_server_follows_a_backup_that_is_copied_over_its_study(lab, connect):
+    client, backup = connect(lab), shutil.copy(lab.path, lab.path.with_name("backup"))
+    first, second, _ = lab.ask()
+    tell(client, first, "present")
+    shutil.copy(backup, lab.path)
+    assert "Reload" in tell(client, second, "present").json()["error"]
+    assert client.get("/api/overview").json()["results"] == []
+    client.headers[STUDY_HEADER] = client.get("/api/pulse").json()["study"]
+    tell(client, second, "present")
+    assert [result.edge for result in Study.open(lab.path).results] == [second]
 
 
 def test_a_workbook_that_was_downloaded_can_be_uploaded(lab, connect):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from igda.graphs.belief.regression import Observations, Prior, regress
+from igda.graphs.belief.regression import TestedPairs, Normal, regress
 from igda.graphs.belief.results import SURE_LOG_ODDS, sigmoid
 
 
@@ -11,8 +11,8 @@ def test_the_block_solver_agrees_with_a_dense_design():
     sources, targets = np.nonzero(rng.random((size, size)) < [[0], *[[0.6]] * (size - 1)])
     features = rng.standard_normal((3, len(sources)))
     found, teaches = rng.random((2, len(sources))) < 0.5
-    prior = Prior(rng.standard_normal(3 + 2 * size), rng.uniform(0.3, 1, 3 + 2 * size))
-    seen = Observations(size, features, sources, targets, teaches, SURE_LOG_ODDS * (2 * found - 1))
+    prior = Normal(rng.standard_normal(3 + 2 * size), rng.uniform(0.3, 1, 3 + 2 * size))
+    seen = TestedPairs(size, features, sources, targets, teaches, SURE_LOG_ODDS * (2 * found - 1))
 
     posterior = regress(seen, prior)
 

@@ -6,9 +6,10 @@ import pytest
 from igda import bundled
 from igda.evals.bench.measures import score_masks, true_mask
 from igda.evals.sampling import random_mechanisms
-from igda.graphs.belief import best_prediction, fit, outlook, probabilities, probability
+from igda.graphs.belief import Calibrated, best_prediction
 from igda.graphs.data.observations import Observations
-from igda.graphs.evidence import Evidence
+
+from support import evidence_of, told
 
 GRAPH = bundled.graph("asphyxia")
 NAMES = [variable.name for variable in GRAPH.variables]
@@ -28,24 +29,24 @@ def sound():
 def evidence(measured, tested=NOTHING):
     """With a judge that knows nothing."""
     judged = np.where(np.eye(len(NAMES)), np.nan, -20.0)
-    results = (tested & TRUTH).astype(int), (tested & ~TRUTH).astype(int)
-    return Evidence(GRAPH.variables, judged, *results, NOTHING, NOTHING, NOTHING, measured=measured)
+    given = told(evidence_of(GRAPH.variables, judged), tested & TRUTH, tested & ~TRUTH)
+    vars(given)["observed"] = measured
+    return given
 
 
 def believed(evidence):
-    return probabilities(fit(evidence), evidence)
+    return Calibrated(evidence).probabilities
 
 
 def trust_after_testing_its_edges(measured):
-    fitted = fit(evidence(measured, believed(evidence(measured)) > 0.5))
+    fitted = Calibrated(evidence(measured, believed(evidence(measured)) > 0.5)).fit
     return sum(each.share for name, each in fitted.stances.items() if "data trusted" in name)
 
 
 def test_sound_data_gives_most_of_the_graph_before_any_result(sound):
     given = evidence(sound)
-    assert score_masks(best_prediction(believed(given))[0], TRUTH).f1 > 0.8
-    assert outlook(fit(given), given, np.random.default_rng(0)).f1.mean > 0.5
-    assert probability(fit(given), given, 3, 1) == pytest.approx(believed(given)[3, 1])
+    assert score_masks(best_prediction(believed(given)), TRUTH).f1 > 0.8
+    assert Calibrated(given).outlook.f1.mean > 0.5
 
 
 def test_results_teach_whether_the_data_can_be_trusted(sound):
