@@ -15,7 +15,7 @@ from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_either, show_json
 from igda.formats.files import File
-from igda.formats.graph_formats import read_graph, read_marked
+from igda.formats.graph_formats import find_graph
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Variable, as_variables
 from igda.inputs import Interventions, as_file, as_path, variables_from
@@ -28,8 +28,7 @@ def run(args: Namespace) -> None:
 
     check_limits(Settings().changed(given(args, Settings)).method, args.rounds, args.target)
     file = as_file(bundled.graph_file(args.graph))
-    by_graph = not (args.human or args.interventions) and read_marked(file)
-    edges = read_graph(file).edges if by_graph else None
+    truth = None if args.human or args.interventions else find_graph(file)
     tool: ToolLike = Person()
     if args.interventions:
         tool = Interventions(args.interventions, variables_from(file).variables)
@@ -41,8 +40,8 @@ def run(args: Namespace) -> None:
             say("The updates depend on the results, so they are not part of this estimate.")
             _report_estimate(args, study)
             return
-        if edges is not None:
-            tool = KnownGraph(edges, study.settings.error_rate, study.settings.seed)
+        if truth:
+            tool = KnownGraph(truth.edges, study.settings.error_rate, study.settings.seed)
         if isinstance(tool, Person) and not args.study:
             say("Your answers are not saved. To keep them, add --study FILE.")
         study.run(tool, None if rounds is None else max(rounds - study.round + 1, 0), args.target)

@@ -60,14 +60,20 @@ def read_marked(file: File) -> MarkedGraph | None:
 
 
 def read_graph(file: File) -> DescribedGraph:
-    """A directed graph. A repeated edge counts once, and self loops are left out."""
+    if graph := find_graph(file):
+        return graph
+    raise fault(
+        file,
+        None,
+        "This is not a graph file. An edge list needs the columns source and target, and a "
+        f"matrix must be square. The formats are {', '.join(FORMATS)}.",
+    )
+
+
+def find_graph(file: File) -> DescribedGraph | None:
+    """The directed graph of a graph file. A repeated edge counts once; self loops are left out."""
     if not (marked := read_marked(file)):
-        raise fault(
-            file,
-            None,
-            "This is not a graph file. An edge list needs the columns source and target, and a "
-            f"matrix must be square. The formats are {', '.join(FORMATS)}.",
-        )
+        return None
     links = [link for link in marked.links if link.source != link.target]
     if undirected := [link for link in links if link.kind != "directed"]:
         raise fault(file, None, _no_direction(undirected))
