@@ -77,8 +77,11 @@ def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]
 def _top(value: Floats, allowed: Mask, tie_breaks: Floats, count: int) -> Ints:
     places = np.flatnonzero(allowed)
     # Single precision, so that rounding errors, which depend on the order of the input, are ties.
-    order = np.lexsort((tie_breaks[places], -value[places].astype(np.float32)))
-    return places[order[:count]]
+    rank = -value[places].astype(np.float32)
+    if count < len(rank):
+        contenders = rank <= np.partition(rank, count)[count]
+        places, rank = places[contenders], rank[contenders]
+    return places[np.lexsort((tie_breaks[places], rank))[:count]]
 
 
 def _tie_breaks(step: Step) -> Floats:

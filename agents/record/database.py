@@ -6,11 +6,15 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from igda.agents.observer import Observer
 from igda.graphs.errors import IgdaError
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"igda")
@@ -98,12 +102,7 @@ class Database:
     def turn(self, observer: Observer) -> Iterator[None]:
         """One at a time does a step of the machine. Results can be told meanwhile."""
         with self._turn, ExitStack() as held:
-            if self._file and self.is_writable:
-                from filelock import FileLock
-
-                # The system frees this lock when its process dies, however that happens.
-                file = self._file.resolve()
-                lock = FileLock(file.with_name(f".{file.name}.lock"))
+            if lock := self._file_lock:
                 try:
                     held.enter_context(lock.acquire(timeout=0.5))
                 except TimeoutError:
@@ -172,6 +171,16 @@ class Database:
             raise IgdaError(
                 f"{self.path or 'The study'} is damaged: event {position} cannot be read."
             ) from None
+
+    @cached_property
+    def _file_lock(self) -> "BaseFileLock | None":
+        """The system frees this lock when its process dies, however that happens."""
+        if not (self._file and self.is_writable):
+            return None
+        from filelock import FileLock
+
+        file = self._file.resolve()
+        return FileLock(file.with_name(f".{file.name}.lock"))
 
     def _columns(self) -> dict[str, list[str]]:
         query = "SELECT name FROM pragma_table_info(?)"

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from igda.graphs.arrays import Floats, Ints, Mask, logit, sigmoid
 from igda.graphs.belief.base import Belief, Interval, Outlook, best_prediction
 from igda.graphs.belief.features import features, traits
-from igda.graphs.belief.regression import Normal, Posterior, TestedPairs, regress, split
+from igda.graphs.belief.regression import Normal, Posterior, Pairs, regress, split
 from igda.graphs.belief.stances import Stance, first_stances
 
 SURE_LOG_ODDS = 50.0
@@ -106,7 +106,7 @@ class Calibrated(Belief):
         posteriors = []
         for stance, _ in stances.values():
             used = np.array([known[name] for name in stance.weights])
-            seen = TestedPairs(size, used, sources, targets, teaches_target, moved)
+            seen = Pairs(size, used, sources, targets, teaches_target, moved)
             posteriors.append(regress(seen, _prior(stance, size)))
         support = np.array([posterior.support for posterior in posteriors])
         shares = [share for _, share in stances.values()] * np.exp(support - support.max())

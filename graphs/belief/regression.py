@@ -17,7 +17,7 @@ TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class TestedPairs:
+class Pairs:
     """The tested pairs, in order of source, with one column of `features` each."""
 
     size: int
@@ -60,7 +60,7 @@ def split(coefficients: Floats, size: int) -> tuple[Floats, Floats, Floats]:
     return coefficients[: -2 * size], coefficients[-2 * size : -size], coefficients[-size:]
 
 
-def regress(seen: TestedPairs, prior: Normal) -> Posterior:
+def regress(seen: Pairs, prior: Normal) -> Posterior:
     mode = prior.mean
     log_odds = seen.log_odds(mode)
     height = _log_posterior(seen, prior, mode, log_odds)
@@ -85,7 +85,7 @@ def regress(seen: TestedPairs, prior: Normal) -> Posterior:
     return Posterior(mode, precision.covariance(len(seen.features)), float(support))
 
 
-def _log_posterior(seen: TestedPairs, prior: Normal, at: Floats, log_odds: Floats) -> float:
+def _log_posterior(seen: Pairs, prior: Normal, at: Floats, log_odds: Floats) -> float:
     likelihood = _softplus(log_odds + seen.result_log_odds) - _softplus(log_odds)
     return float(likelihood.sum() - (((at - prior.mean) / prior.spread) ** 2).sum() / 2)
 
@@ -95,7 +95,7 @@ def _softplus(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0) + np.log(1 + np.exp(-np.abs(values))))
 
 
-def _gradient(seen: TestedPairs, surprise: Floats) -> Floats:
+def _gradient(seen: Pairs, surprise: Floats) -> Floats:
     row = surprise[None]
     return np.concatenate([seen.features @ surprise, *seen.by_source(row), *seen.by_target(row)])
 
@@ -103,7 +103,7 @@ def _gradient(seen: TestedPairs, surprise: Floats) -> Floats:
 class _Precision:
     """The posterior's precision. The target effects are a diagonal block, and are eliminated."""
 
-    def __init__(self, seen: TestedPairs, prior: Normal, certainty: Floats) -> None:
+    def __init__(self, seen: Pairs, prior: Normal, certainty: Floats) -> None:
         weighted = seen.features * certainty
         by_source = seen.by_source(weighted)
         by_pair = np.zeros((seen.size, seen.size))

@@ -105,7 +105,8 @@ def test_a_result_is_saved_while_a_model_call_hangs(stalled, connect):
         return arbitrary(request.prompt)
 
     endpoint.respond = hang
-    with connect(study) as client, ThreadPoolExecutor(1) as pool:
+    client = connect(study)
+    with ThreadPoolExecutor(1) as pool:
         update = pool.submit(client.post, "/api/advance", json={})
         assert asked.wait(60)
         edge = next(edge for edge in study.confidences() if edge != study.results[0].edge)

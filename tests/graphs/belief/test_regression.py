@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from igda.graphs.belief.regression import TestedPairs, Normal, regress
-from igda.graphs.belief.results import SURE_LOG_ODDS, sigmoid
+from igda.graphs.belief.regression import Pairs, Normal, regress
+from igda.graphs.arrays import sigmoid
+from igda.graphs.belief.calibrated import SURE_LOG_ODDS
 
 
 def test_the_block_solver_agrees_with_a_dense_design():
@@ -12,7 +13,7 @@ def test_the_block_solver_agrees_with_a_dense_design():
     features = rng.standard_normal((3, len(sources)))
     found, teaches = rng.random((2, len(sources))) < 0.5
     prior = Normal(rng.standard_normal(3 + 2 * size), rng.uniform(0.3, 1, 3 + 2 * size))
-    seen = TestedPairs(size, features, sources, targets, teaches, SURE_LOG_ODDS * (2 * found - 1))
+    seen = Pairs(size, features, sources, targets, teaches, SURE_LOG_ODDS * (2 * found - 1))
 
     posterior = regress(seen, prior)
 
