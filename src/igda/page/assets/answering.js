@@ -1,6 +1,6 @@
 // The three answers and a note, for a new result or a correction.
 
-import { button, h, isTyping } from "dom.js";
+import { button, h, hasModifier, isTyping, link } from "dom.js";
 import { change } from "session.js";
 import { selectEdge, set, state } from "store.js";
 import { clearToasts, toast } from "toast.js";
@@ -14,22 +14,18 @@ const RESULT_OF_KEY = new Map([
 
 /** A long one breaks at the arrow. */
 export function edgeLink(edge) {
-  const ends = [h("span", {}, edge.source), " ", h("span", {}, `→ ${edge.target}`)];
+  const ends = [h("span", edge.source), " ", h("span", `→ ${edge.target}`)];
   return button(ends, () => selectEdge(edge), { class: "link edge-name" });
 }
 
-export const resultTag = (word) => h("span", { class: `tag ${word}` }, word);
+export const resultTag = (word) => h(`span.tag.${word}`, word);
 
 /** A list item that lights its edge in the graph while it is pointed at. */
 export function edgeCard(edge, attributes, ...content) {
   const [point, leave] = [() => set({ pointed: edge }), () => set({ pointed: null })];
-  const events = {
-    onpointerenter: point,
-    onpointerleave: leave,
-    onfocusin: point,
-    onfocusout: leave,
-  };
-  return h("li", { "aria-label": arrow(edge), ...events, ...attributes }, content);
+  const byPointer = { onpointerenter: point, onpointerleave: leave };
+  const byFocus = { onfocusin: point, onfocusout: leave };
+  return h("li", { "aria-label": arrow(edge), ...byPointer, ...byFocus, ...attributes }, content);
 }
 
 /** The form can undo only results that the page knew of when it was made. */
@@ -65,18 +61,11 @@ export function answerForm(
     }),
   );
   const withdraw =
-    canWithdraw &&
-    button("Withdraw this result", () => send("withdraw", {}, "withdrawn"), { class: "link" });
-  const form = h(
-    "fieldset",
-    { class: "answer" },
-    note,
-    h("div", { class: "row" }, answers),
-    withdraw,
-  );
+    canWithdraw && link("Withdraw this result", () => send("withdraw", {}, "withdrawn"));
+  const form = h("fieldset.answer", note, h("div.row", answers), withdraw);
 
   function onkeydown(event) {
-    if (isTyping(event) || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isTyping(event) || event.repeat || hasModifier(event)) return;
     if (RESULT_OF_KEY.has(event.key)) tell(RESULT_OF_KEY.get(event.key));
     else if (event.key === "n") note.focus();
     else return;

@@ -1,10 +1,10 @@
 // The calls that pass the filter. They are fetched a page at a time, as the list is scrolled.
 
 import { resultTag } from "answering.js";
-import { button, fill, h, table } from "dom.js";
+import { button, dataCells, fill, h, table } from "dom.js";
 import { source } from "session.js";
 import { set, state, watch } from "store.js";
-import { arrow, count, number, stepName } from "words.js";
+import { arrow, count, number, stepName, twoPlaces } from "words.js";
 
 const CALL_COLUMNS = ["Call", "Round", "About", "Status", "Tokens", "Seconds"];
 
@@ -13,22 +13,15 @@ function callRow(call) {
     call.id,
     call.round,
     [
-      h("div", {}, arrow(call), h("span", { class: "quiet" }, ` · ${stepName(call.node)}`)),
-      h("div", { class: "quiet" }, call.gist),
+      h("div", arrow(call), h("span.quiet", ` · ${stepName(call.node)}`)),
+      h("div.quiet", call.gist),
     ],
-    [
-      resultTag(call.status),
-      call.attempt > 1 && h("div", { class: "quiet" }, `try ${call.attempt}`),
-    ],
+    [resultTag(call.status), call.attempt > 1 && h("div.quiet", `try ${call.attempt}`)],
     `${number(call.input_tokens)} + ${number(call.output_tokens)}`,
-    call.seconds.toFixed(2),
+    twoPlaces(call.seconds),
   ];
   const attributes = { tabindex: 0, "data-call": call.id, onfocus: () => set({ call: call.id }) };
-  return h(
-    "tr",
-    attributes,
-    cells.map((cell) => h("td", {}, cell)),
-  );
+  return h("tr", attributes, dataCells(cells));
 }
 
 function moveThroughCalls(event) {
@@ -41,8 +34,8 @@ function moveThroughCalls(event) {
 export function callList() {
   const grid = table(CALL_COLUMNS, [], { class: "calls", onkeydown: moveThroughCalls });
   const [rows] = grid.tBodies;
-  const end = h("p", { class: "empty" });
-  const element = h("div", { class: "call-list" }, grid, end);
+  const end = h("p.empty");
+  const element = h("div.call-list", grid, end);
   let search = null;
 
   async function more() {
@@ -55,18 +48,12 @@ export function callList() {
       .catch((error) => ({ error }));
     mine.isLoading = false;
     if (mine !== search) return;
-    if (page.error) return fill(end, h("span", { class: "problem" }, page.error.message));
+    if (page.error) return fill(end, h("span.problem", page.error.message));
     rows.append(...page.calls.map(callRow));
     Object.assign(mine, { after: page.calls.at(-1)?.id ?? mine.after, hasMore: page.more });
     const total = rows.children.length;
-    fill(
-      end,
-      page.more
-        ? button("Show more", more)
-        : total
-          ? count(total, "call")
-          : "No model call matches.",
-    );
+    const tally = total ? count(total, "call") : "No model call matches.";
+    fill(end, page.more ? button("Show more", more) : tally);
     mark();
   }
 

@@ -1,6 +1,6 @@
 // A chart by round: lines with an optional band, or bars.
 
-import { h, svg } from "dom.js";
+import { h, legendKey, svg } from "dom.js";
 import { roundName } from "words.js";
 
 const PLOT = { left: 46, right: 14, top: 10, bottom: 34 };
@@ -15,52 +15,29 @@ export function ticksTo(most, many = 4) {
 }
 
 function drawSeries({ name, style, bars, points }, { x, y, format, barWidth }) {
-  const along = (pick) => points.map((point) => `${x(point.round)},${y(pick(point))}`);
-  const tip = (point) =>
-    svg("title", {}, `${roundName(point.round)}: ${name} ${format(point.value)}`);
-  const bar = (point) => {
-    const box = {
-      x: x(point.round) - barWidth / 2,
-      width: barWidth,
-      y: y(point.value),
-      height: y(0) - y(point.value),
-    };
-    return svg("rect", box, tip(point));
+  const along = (field) => points.map((point) => `${x(point.round)},${y(point[field])}`);
+  const tip = (point) => svg("title", `${roundName(point.round)}: ${name} ${format(point.value)}`);
+  const mark = (point) => {
+    const [cx, cy] = [x(point.round), y(point.value)];
+    const box = { x: cx - barWidth / 2, width: barWidth, y: cy, height: y(0) - cy };
+    const dot = { cx, cy, r: points.length > MOST_DOTS ? 1.5 : 3.2 };
+    return bars ? svg("rect", box, tip(point)) : svg("circle", dot, tip(point));
   };
-  const dot = (point) =>
-    svg(
-      "circle",
-      { cx: x(point.round), cy: y(point.value), r: points.length > MOST_DOTS ? 1.5 : 3.2 },
-      tip(point),
-    );
-  const band = points[0].low !== undefined && [
-    ...along((p) => p.low),
-    ...along((p) => p.high).reverse(),
-  ];
-  const line = [
+  const band = "low" in points[0] && [...along("low"), ...along("high").reverse()];
+  return svg(
+    `g.series.${style}`,
     band && svg("polygon", { points: band.join(" ") }),
-    svg("polyline", { points: along((p) => p.value).join(" ") }),
-  ];
-  return svg("g", { class: `series ${style}` }, bars ? points.map(bar) : [line, points.map(dot)]);
+    !bars && svg("polyline", { points: along("value").join(" ") }),
+    points.map(mark),
+  );
 }
 
 /** Each series is {name, style, bars, points: [{round, value, low, high}]}. Empty ones are left out. */
-export function chart({
-  title,
-  series: offered,
-  ticks,
-  format,
-  lastRound = 1,
-  width = 560,
-  height = 230,
-}) {
+export function chart(title, offered, { ticks, format, lastRound = 1, width = 560, height = 230 }) {
   const series = offered.filter(({ points }) => points.length);
   if (!series.length) return null;
-  const last = Math.max(
-    1,
-    lastRound,
-    ...series.flatMap(({ points }) => points.map(({ round }) => round)),
-  );
+  const rounds = series.flatMap(({ points }) => points.map(({ round }) => round));
+  const last = Math.max(1, lastRound, ...rounds);
   const [right, bottom] = [width - PLOT.right, height - PLOT.bottom];
   const slot = (right - PLOT.left) / (last + 1);
   const x = (round) => PLOT.left + (round + 0.5) * slot;
@@ -71,7 +48,7 @@ export function chart({
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title },
     ticks.map((tick) => [
       svg("line", { x1: PLOT.left, x2: right, y1: y(tick), y2: y(tick) }),
-      svg("text", { class: "y", x: PLOT.left - 6, y: y(tick) }, format(tick)),
+      svg("text.y", { x: PLOT.left - 6, y: y(tick) }, format(tick)),
     ]),
     ticksTo(last, 10).map(
       (round) => round <= last && svg("text", { x: x(round), y: bottom + 12 }, round),
@@ -81,16 +58,10 @@ export function chart({
   );
   const sample = ({ style, bars }) =>
     svg(
-      "svg",
-      { class: `series ${style}`, width: 22, height: 10 },
+      `svg.series.${style}`,
+      { width: 22, height: 10 },
       bars ? svg("rect", { x: 6, width: 14, height: 10 }) : svg("polyline", { points: "0,5 22,5" }),
     );
-  const keys =
-    series.length > 1 && series.map((one) => h("span", { class: "key" }, sample(one), one.name));
-  return h(
-    "figure",
-    { class: "chart" },
-    h("figcaption", {}, h("strong", {}, title), keys),
-    picture,
-  );
+  const keys = series.length > 1 && series.map((one) => legendKey(sample(one), one.name));
+  return h("figure.chart.card", h("figcaption.wrap", h("strong", title), keys), picture);
 }

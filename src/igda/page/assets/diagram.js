@@ -1,11 +1,11 @@
 // The graph as boxes and arrows: all of it, or one variable with its causes and effects.
 
-import { fill, h, svg } from "dom.js";
+import { fill, svg } from "dom.js";
 import { arrange, curves, LABEL } from "geometry.js";
-import { foundNames, shownEdges, shownNames, variableNames } from "scene.js";
+import { descriptionOf, foundNames, shownEdges, shownNames, variableNames } from "scene.js";
 import { sameEdge, selectEdge, selectVariable, set, state, watch } from "store.js";
 import { Viewport } from "viewport.js";
-import { arrow, count, number, signed } from "words.js";
+import { arrow, count, number, pairSummary } from "words.js";
 
 const MOST_EDGES_DRAWN = 1000;
 const DIAGRAM_MARGIN = 16;
@@ -13,31 +13,24 @@ const LARGEST_FIT = 1.15;
 const DRAWING_ORDER = ["possible", "predicted", "refuted", "confirmed", "proposed"];
 
 export function arrowHeads() {
+  const size = { markerUnits: "userSpaceOnUse", markerWidth: 12, markerHeight: 10 };
   const head = (kind) =>
     svg(
-      "marker",
-      {
-        id: `head-${kind}`,
-        class: `head ${kind}`,
-        markerUnits: "userSpaceOnUse",
-        orient: "auto",
-        refX: 3,
-        refY: 5,
-        markerWidth: 12,
-        markerHeight: 10,
-      },
+      `marker.head.${kind}`,
+      { id: `head-${kind}`, orient: "auto", refX: 3, refY: 5, ...size },
       svg("path", { d: "M1 1 10 5 1 9Z" }),
     );
-  return svg("svg", { class: "definitions", "aria-hidden": "true" }, DRAWING_ORDER.map(head));
+  return svg("svg.definitions", { "aria-hidden": "true" }, DRAWING_ORDER.map(head));
 }
 
-function wholeGraph(edges) {
+function wholeGraph() {
+  const edges = [...shownEdges().values()];
   return { names: variableNames(), placement: state.overview.placement, edges };
 }
 
-function neighbourhood(allEdges) {
+function neighbourhood() {
   const { centre } = state;
-  const edges = allEdges
+  const edges = [...shownEdges().values()]
     .filter(({ source, target }) => source === centre || target === centre)
     .sort((one, other) => other.confidence - one.confidence);
   const causes = edges.filter((edge) => edge.target === centre).map((edge) => edge.source);
@@ -52,21 +45,14 @@ function neighbourhood(allEdges) {
   return { names: layers.flat(), placement: { positions, routes: [], rightwards: true }, edges };
 }
 
-function drawNode(node) {
-  const { name, lines, width, height, x, y } = node;
-  const { description } = state.overview.variables.find((variable) => variable.name === name);
+function drawNode({ name, lines, width, height, x, y }) {
   const text = lines.map((line, i) =>
     svg("text", { y: (i - (lines.length - 1) / 2) * LABEL.line }, line.trim()),
   );
   return svg(
-    "g",
-    {
-      class: "node",
-      transform: `translate(${x} ${y})`,
-      "data-name": name,
-      onclick: () => selectVariable(name),
-    },
-    svg("title", {}, [name, description].filter(Boolean).join(": ")),
+    "g.node",
+    { transform: `translate(${x} ${y})`, onclick: () => selectVariable(name) },
+    svg("title", [name, descriptionOf(name)].filter(Boolean).join(": ")),
     svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 5 }),
     text,
   );
@@ -74,25 +60,16 @@ function drawNode(node) {
 
 function drawEdge(edge, d) {
   const group = svg(
-    "g",
-    {
-      class: `edge ${edge.kind}${edge.fresh ? " fresh" : ""}`,
-      "data-edge": arrow(edge),
-      onclick: () => selectEdge(edge),
-    },
-    svg("title", {}, `${arrow(edge)}: ${edge.standing}, confidence ${signed(edge.confidence)}`),
-    svg("path", { class: "halo", d }),
+    `g.edge.${edge.kind}${edge.fresh ? ".fresh" : ""}`,
+    { "data-edge": arrow(edge), onclick: () => selectEdge(edge) },
+    svg("title", pairSummary(edge)),
+    svg("path.halo", { d }),
   );
-  const line = group.appendChild(svg("path", { class: "line", d }));
+  const line = group.appendChild(svg("path.line", { d }));
   if (edge.kind === "predicted") line.style.strokeWidth = 1.3 + edge.confidence / 170;
   if (edge.badge) {
     const { x, y } = line.getPointAtLength(line.getTotalLength() / 2);
-    const badge = svg(
-      "g",
-      { class: "badge" },
-      svg("circle", { r: 10 }),
-      svg("text", {}, edge.badge),
-    );
+    const badge = svg("g.badge", svg("circle", { r: 10 }), svg("text", edge.badge));
     group.append(svg("g", { transform: `translate(${x} ${y})` }, badge));
   }
   return group;
@@ -106,10 +83,9 @@ function drawable(edges) {
 
 export function diagram() {
   const canvas = svg("g");
-  const surface = svg("svg", { class: "diagram", role: "img", "aria-label": "The graph" }, canvas);
-  const remark = h("p", { class: "remark" });
+  const surface = svg("svg.diagram", { role: "img", "aria-label": "The graph" }, canvas);
   let plan = { width: 1, height: 1, scale: 1 };
-  let drawn = { nodes: [], edges: [] };
+  let [drawnNodes, drawnEdges] = [new Map(), new Map()];
   let subject;
 
   const viewport = new Viewport(surface, {
@@ -121,26 +97,19 @@ export function diagram() {
       y: (viewport.height - plan.height * plan.scale) / 2,
     }),
     draw() {
-      canvas.setAttribute(
-        "transform",
-        `translate(${viewport.x} ${viewport.y}) scale(${viewport.scale})`,
-      );
-      canvas.style.setProperty("--badge-growth", Math.min(Math.max(0.8 / viewport.scale, 1), 4));
+      const { x, y, scale } = viewport;
+      canvas.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+      canvas.style.setProperty("--badge-growth", Math.min(Math.max(0.8 / scale, 1), 4));
     },
   });
-  viewport.element.append(remark);
-  surface.addEventListener(
-    "click",
-    (event) => event.target === surface && set({ selection: null }),
-  );
+  const deselect = (event) => event.target === surface && set({ selection: null });
+  surface.addEventListener("click", deselect);
 
   function redraw() {
     viewport.element.hidden = state.view === "matrix";
     if (!viewport.isShown) return;
     const isWhole = state.view === "graph";
-    const { names, placement, edges } = (isWhole ? wholeGraph : neighbourhood)([
-      ...shownEdges().values(),
-    ]);
+    const { names, placement, edges } = isWhole ? wholeGraph() : neighbourhood();
     const room = {
       width: viewport.width - 2 * DIAGRAM_MARGIN,
       height: viewport.height - 2 * DIAGRAM_MARGIN,
@@ -149,18 +118,12 @@ export function diagram() {
     const kept = drawable(edges);
     const paths = curves(plan, kept);
     const existing = new Set(shownNames());
-    drawn = {
-      edges: kept.map((edge, i) => [edge, drawEdge(edge, paths[i])]),
-      nodes: names
-        .filter((name) => existing.has(name))
-        .map((name) => [name, drawNode(plan.nodes.get(name))]),
-    };
-    fill(
-      canvas,
-      [...drawn.edges, ...drawn.nodes].map(([, element]) => element),
-    );
+    const nodes = [...plan.nodes.values()].filter(({ name }) => existing.has(name));
+    drawnEdges = new Map(kept.map((edge, i) => [edge, drawEdge(edge, paths[i])]));
+    drawnNodes = new Map(nodes.map((node) => [node.name, drawNode(node)]));
+    fill(canvas, [...drawnEdges.values(), ...drawnNodes.values()]);
     const cut = `The ${number(kept.length)} most certain of ${count(edges.length, "edge")}. The matrix shows all.`;
-    fill(remark, kept.length < edges.length && cut);
+    fill(viewport.remark, kept.length < edges.length && cut);
     if (subject !== (subject = isWhole || state.centre)) viewport.moved = false;
     viewport.settle();
     emphasise();
@@ -171,17 +134,15 @@ export function diagram() {
     const found = new Set(chosen?.variable ? [chosen.variable] : chosen ? [] : foundNames());
     const isLit = (edge) =>
       sameEdge(chosen, edge) || found.has(edge.source) || found.has(edge.target);
-    const near = new Set([...found, chosen?.source, chosen?.target]);
-    for (const [edge, element] of drawn.edges) {
+    const named = new Set([...found, chosen?.source, chosen?.target]);
+    const near = new Set(named);
+    for (const [edge, element] of drawnEdges) {
       element.classList.toggle("chosen", sameEdge(chosen, edge));
       if (element.classList.toggle("lit", isLit(edge))) near.add(edge.source).add(edge.target);
     }
-    for (const [name, element] of drawn.nodes) {
+    for (const [name, element] of drawnNodes) {
       element.classList.toggle("lit", near.has(name));
-      element.classList.toggle(
-        "chosen",
-        found.has(name) || name === chosen?.source || name === chosen?.target,
-      );
+      element.classList.toggle("chosen", named.has(name));
     }
     surface.classList.toggle("dimmed", !state.pointed && Boolean(chosen || state.query.trim()));
   }

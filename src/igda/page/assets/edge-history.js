@@ -1,7 +1,7 @@
 // One edge's confidence by round, and each thing that moved it.
 
 import { chart } from "chart.js";
-import { button, folded, h } from "dom.js";
+import { folded, h, link } from "dom.js";
 import { set } from "store.js";
 import { capital, count, localTime, roundName, signed, stepName } from "words.js";
 
@@ -19,9 +19,8 @@ function quotation({ call, text }) {
   const prompt = () => set({ tab: "traces", call });
   return h(
     "blockquote",
-    {},
-    h("p", {}, text.trim()),
-    call && button(`Prompt and reply (call ${call})`, prompt, { class: "link" }),
+    h("p", text.trim()),
+    call && link(`Prompt and reply (call ${call})`, prompt),
   );
 }
 
@@ -29,38 +28,27 @@ function momentItem(moment, before) {
   const { kind, detail, confidence, results, reasoning, data } = moment;
   const moved = before && signed(before.confidence) !== signed(confidence);
   const rest = reasoning.slice(REPLIES_IN_SIGHT);
-  const causes = h(
-    "ul",
-    { class: "quiet" },
-    results.map((text) => h("li", {}, `after: ${text}`)),
-  );
+  const items = results.map((text) => h("li", `after: ${text}`));
+  const causes = items.length > 0 && h("ul.quiet", items);
   return h(
-    "li",
-    { class: moment.set_aside ? "moment aside" : "moment" },
+    moment.set_aside ? "li.moment.aside" : "li.moment",
     h(
-      "div",
-      { class: "row", title: localTime(moment.at) },
-      h("strong", {}, MOMENT_NAMES[kind] ?? capital(stepName(kind))),
-      h("span", { class: "quiet" }, roundName(moment.round)),
-      h(
-        "span",
-        { class: "confidence" },
-        moved && `${signed(before.confidence)} → `,
-        signed(confidence),
-      ),
+      "div.row",
+      { title: localTime(moment.at) },
+      h("strong", MOMENT_NAMES[kind] ?? capital(stepName(kind))),
+      h("span.quiet", roundName(moment.round)),
+      h("span.confidence", moved && `${signed(before.confidence)} → `, signed(confidence)),
     ),
-    detail && h("p", {}, detail),
+    detail && h("p", detail),
     moment.set_aside &&
-      h("p", { class: "attention" }, "Set aside, since a result that it rested on was corrected."),
-    results.length > 0 &&
-      (results.length > REPLIES_IN_SIGHT
-        ? folded(`after ${count(results.length, "result")}`, causes)
-        : causes),
+      h("p.attention", "Set aside, since a result that it rested on was corrected."),
+    items.length > REPLIES_IN_SIGHT
+      ? folded(`after ${count(items.length, "result")}`, causes)
+      : causes,
     reasoning.slice(0, REPLIES_IN_SIGHT).map(quotation),
     rest.length > 0 && folded(`${rest.length} more`, rest.map(quotation)),
-    data &&
-      Object.keys(data).length > 0 &&
-      folded("Details", h("pre", {}, JSON.stringify(data, null, 2))),
+    Object.keys(data ?? {}).length > 0 &&
+      folded("Details", h("pre", JSON.stringify(data, null, 2))),
   );
 }
 
@@ -68,34 +56,18 @@ export function edgeHistory({ history }) {
   const byRound = new Map(history.map(({ round, confidence }) => [round, confidence]));
   const points = [...byRound]
     .filter(([, value]) => value !== null)
-    .map(([round, value]) => ({ round, value }));
-  const series = [
-    {
-      name: "confidence",
-      style: "main",
-      points: points.sort((one, other) => one.round - other.round),
-    },
-  ];
+    .map(([round, value]) => ({ round, value }))
+    .sort((one, other) => one.round - other.round);
+  const series = { name: "confidence", style: "main", points };
+  const look = { ticks: [-100, 0, 100], format: signed, width: 360, height: 130 };
   const isTelling = (moment, i) =>
     moment.kind !== "updated" ||
     moment.detail ||
     signed(moment.confidence) !== signed(history[i - 1]?.confidence);
-  const moments = history.filter(isTelling);
+  const items = history.filter(isTelling).map((moment, i, all) => momentItem(moment, all[i - 1]));
   return [
-    points.length > 1 &&
-      chart({
-        title: "Confidence",
-        series,
-        ticks: [-100, 0, 100],
-        format: signed,
-        width: 360,
-        height: 130,
-      }),
-    h("h2", {}, "History"),
-    h(
-      "ol",
-      { class: "moments" },
-      moments.map((moment, i) => momentItem(moment, moments[i - 1])),
-    ),
+    points.length > 1 && chart("Confidence", [series], look),
+    h("h2", "History"),
+    h("ol.moments", items),
   ];
 }

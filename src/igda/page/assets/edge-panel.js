@@ -1,40 +1,33 @@
 // The selected edge: how it stands, its results, and its history.
 
 import { answerForm, resultTag } from "answering.js";
-import { button, definitions, fill, h, loader, reconcile } from "dom.js";
+import { definitions, fill, h, link, loader, reconcile } from "dom.js";
 import { edgeHistory } from "edge-history.js";
 import { resultCard, resultKey } from "results.js";
-import { isInGraph, variableNames } from "scene.js";
+import { descriptionOf, isInGraph, pairAt, variableNames } from "scene.js";
 import { canChange, source } from "session.js";
-import { sameEdge, selectEdge, selectVariable, set, state } from "store.js";
+import { sameEdge, selectEdge, selectVariable, showCalls, state } from "store.js";
 import { arrow, signed } from "words.js";
 
 function standingNow(edge) {
-  const { size, confidences, standings } = state.overview.frame;
-  const cell = variableNames().indexOf(edge.source) * size + variableNames().indexOf(edge.target);
-  const standing = standings[cell] ?? "untested";
-  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, at confidence ${signed(confidences[cell])}.`;
-  return [resultTag(standing), h("span", {}, place)];
+  const { frame } = state.overview;
+  const [row, column] = [edge.source, edge.target].map((name) => variableNames().indexOf(name));
+  const { standing, confidence } = pairAt(row * frame.size + column, frame);
+  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, at confidence ${signed(confidence)}.`;
+  return [resultTag(standing), h("span", place)];
 }
 
-function edgeEnd(name) {
-  const { description } = state.overview.variables.find((variable) => variable.name === name);
-  return [button(name, () => selectVariable(name), { class: "link" }), h("p", {}, description)];
-}
+const edgeEnd = (name) => [link(name, () => selectVariable(name)), h("p", descriptionOf(name))];
 
 function newResult(edge) {
-  return h(
-    "li",
-    {},
-    h("h2", {}, "Record a result"),
-    answerForm({ ...edge, round: state.overview.status.round }).form,
-  );
+  const { form } = answerForm({ ...edge, round: state.overview.status.round });
+  return h("li", h("h2", "Record a result"), form);
 }
 
 export function edgePanel(edge) {
-  const standing = h("p", { class: "row" });
-  const told = h("ul", { class: "results" });
-  const history = h("div", { class: "history" });
+  const standing = h("p.row");
+  const told = h("ul.results");
+  const history = h("div.history");
   const load = loader(history);
 
   function update() {
@@ -46,26 +39,20 @@ export function edgePanel(edge) {
     reconcile(told, items, resultKey, (item) =>
       item === edge ? newResult(edge) : resultCard(item),
     );
-    load(() => source.get("edge", edge), edgeHistory);
+    load(source.get("edge", edge), edgeHistory);
   }
 
   const { calls, failures } = state.overview.status.usage;
   const links = [
-    button("The reverse edge", () => selectEdge({ source: edge.target, target: edge.source }), {
-      class: "link",
-    }),
-    calls + failures > 0 &&
-      button("All its model calls", () => set({ tab: "traces", filter: edge, call: null }), {
-        class: "link",
-      }),
+    link("The reverse edge", () => selectEdge({ source: edge.target, target: edge.source })),
+    calls + failures > 0 && link("All its model calls", () => showCalls(edge)),
   ];
   const element = h(
     "section",
-    {},
-    h("h2", { class: "subject" }, arrow(edge)),
+    h("h2.subject", arrow(edge)),
     standing,
     definitions({ Cause: edgeEnd(edge.source), Effect: edgeEnd(edge.target) }),
-    h("p", { class: "row spread" }, links),
+    h("p.row.spread", links),
     told,
     history,
   );

@@ -1,18 +1,13 @@
 // This round's open experiments, to answer by mouse or keyboard.
 
 import { answerForm, edgeCard, edgeLink } from "answering.js";
-import { button, fill, h, isTyping, reconcile } from "dom.js";
+import { fill, h, isTyping, link, reconcile } from "dom.js";
 import { canChange, change } from "session.js";
 import { state, watch } from "store.js";
 import { count, signed } from "words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
-const KEY_HELP = [
-  ["P", "present"],
-  ["A", "absent"],
-  ["I", "inconclusive"],
-  ["N", "note"],
-];
+const KEY_HELP = { P: "present", A: "absent", I: "inconclusive", N: "note" };
 
 function neighbourCard(card, step) {
   const cards = [...card.parentElement.children].filter(
@@ -36,15 +31,15 @@ function experimentCard(experiment) {
   }
 
   const confidence = h(
-    "span",
-    { class: "confidence", title: "Confidence, from −100 to +100" },
+    "span.confidence",
+    { title: "Confidence, from −100 to +100" },
     signed(experiment.confidence),
   );
   const card = edgeCard(
     experiment,
-    { class: "experiment", tabindex: 0, onkeydown },
-    h("div", { class: "row" }, edgeLink(experiment), confidence),
-    h("p", { class: "quiet" }, experiment.reason),
+    { class: "experiment card", tabindex: 0, onkeydown },
+    h("div.row", edgeLink(experiment), confidence),
+    h("p.quiet", experiment.reason),
     answer?.form,
   );
   return card;
@@ -52,39 +47,33 @@ function experimentCard(experiment) {
 
 function closeEarly({ round, open }) {
   const question = `Close round ${round} with ${count(open, "experiment")} unanswered? They may be proposed again.`;
-  return button("Close the round early", () => confirm(question) && change("close", { round }), {
-    class: "link",
-  });
+  return link("Close the round early", () => confirm(question) && change("close", { round }));
 }
 
 export function experiments() {
-  const heading = h("div", { class: "row spread" });
-  const list = h("ol", { class: "experiments", tabindex: -1 });
-  const footer = h("div", { class: "after" });
+  const heading = h("div.row.spread");
+  const list = h("ol.experiments", { tabindex: -1 });
+  const footer = h("div");
   watch(["overview"], () => {
     const { status, experiments: open, results } = state.overview;
     const told = results.filter(
-      ({ round, asked_in: askedIn }) => round === status.round && askedIn === round,
+      (one) => one.round === status.round && one.asked_in === one.round,
     ).length;
     const tally =
       open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
-    fill(heading, h("h2", {}, "Next experiments"), h("span", { class: "quiet" }, tally));
+    fill(heading, h("h2", "Next experiments"), h("span.quiet", tally));
     reconcile(list, open, ({ source, target }) => [status.round, source, target], experimentCard);
     if (document.activeElement === list) list.firstElementChild?.focus();
-    const keys = h(
-      "p",
-      { class: "keys quiet" },
-      KEY_HELP.map(([key, text]) => h("span", {}, h("kbd", {}, key), text)),
-    );
+    const keys = Object.entries(KEY_HELP).map(([name, text]) => h("span", h("kbd", name), text));
     const none = status.due
       ? "The next ones come when the update is finished."
       : "No experiment is left.";
     fill(
       footer,
       open.length
-        ? canChange() && [keys, told > 0 && closeEarly(status)]
-        : h("p", { class: "quiet" }, none),
+        ? canChange() && [h("p.keys.quiet.wrap", keys), told > 0 && closeEarly(status)]
+        : h("p.quiet", none),
     );
   });
-  return h("section", {}, heading, list, footer);
+  return h("section", heading, list, footer);
 }

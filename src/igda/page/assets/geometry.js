@@ -49,12 +49,8 @@ function pitch(nodes, across) {
 function gapShares(routes, gaps) {
   const climbs = Array(gaps).fill(0);
   for (const { points } of routes) {
-    points
-      .slice(1)
-      .forEach(
-        ([layer, offset], i) =>
-          (climbs[Math.min(layer, points[i][0])] += Math.abs(offset - points[i][1])),
-      );
+    for (const [i, [layer, offset]] of points.slice(1).entries())
+      climbs[Math.min(layer, points[i][0])] += Math.abs(offset - points[i][1]);
   }
   const total = climbs.reduce((sum, climb) => sum + climb, 0);
   return climbs.map((climb) => (total ? 0.6 + (0.4 * gaps * climb) / total : 1));
@@ -127,7 +123,8 @@ export function arrange(names, { positions, routes, rightwards }, room) {
 }
 
 /** Edges that meet one side of a box are spread along it, in the order that they arrive. */
-function spreadPorts(plan, ends) {
+function spreadPorts(plan, courses) {
+  const ends = courses.flatMap(({ from, to }) => [from, to]);
   for (const group of Map.groupBy(ends, (end) => `${end.facing} ${end.node.name}`).values()) {
     const apart = Math.min(12, (0.8 * group[0].node[plan.across]) / group.length);
     group.sort((one, other) => one.toward - other.toward);
@@ -178,9 +175,6 @@ export function curves(plan, edges) {
       lanes,
     };
   });
-  spreadPorts(
-    plan,
-    courses.flatMap(({ from, to }) => [from, to]),
-  );
+  spreadPorts(plan, courses);
   return courses.map((course) => curve(plan, course));
 }

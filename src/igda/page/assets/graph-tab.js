@@ -15,7 +15,7 @@ import { sheetControls } from "transfers.js";
 import { variablePanel } from "variable-panel.js";
 
 function judgeNote() {
-  const note = h("p", { class: "judge quiet" });
+  const note = h("p.judge.quiet");
   watch(["overview"], () =>
     fill(note, `The confidences rest on this judge: ${state.overview.status.judge}.`),
   );
@@ -53,6 +53,6 @@ function sidebar() {
 }
 
 export function graphTab() {
-  const stage = h("div", { class: "stage" }, toolbar(), diagram(), matrix(), legend(), replay());
-  return h("div", { class: "graph-tab" }, arrowHeads(), stage, sidebar());
+  const stage = h("div.stage", toolbar(), diagram(), matrix(), legend(), replay());
+  return h("div.graph-tab", arrowHeads(), stage, sidebar());
 }

@@ -4,7 +4,7 @@ import { button, fill, h } from "dom.js";
 import { canChange, source } from "session.js";
 import { set, state, watch } from "store.js";
 import { downloadMenu } from "transfers.js";
-import { capital, count, localTime, number } from "words.js";
+import { capital, count, localTime, number, twoPlaces } from "words.js";
 
 function headline({ variables, edges, present, absent, expected }) {
   const facts = [
@@ -12,36 +12,28 @@ function headline({ variables, edges, present, absent, expected }) {
     count(edges, "edge"),
     `${number(present + absent)} tested`,
   ];
-  return [...facts, ...(expected ? [`expected F1 ${expected.f1.mean.toFixed(2)}`] : [])].join(
-    " · ",
-  );
+  if (expected) facts.push(`expected F1 ${twoPlaces(expected.f1.mean)}`);
+  return facts.join(" · ");
 }
 
 export function header(tabs) {
-  const facts = h("p", { class: "quiet" });
-  const mode = h("span", { class: "pill" });
-  const buttons = tabs.map((tab) => button(capital(tab), () => set({ tab })));
-  watch(["tab"], () =>
-    buttons.forEach((item, i) => item.setAttribute("aria-current", tabs[i] === state.tab)),
-  );
+  const facts = h("p.quiet");
+  const mode = h("span.tag");
+  const buttons = tabs.map((tab) => {
+    const item = button(capital(tab), () => set({ tab }));
+    watch(["tab"], () => item.setAttribute("aria-current", tab === state.tab));
+    return item;
+  });
   watch(["overview", "pulse"], () => {
-    fill(facts, headline(state.overview.status));
-    fill(
-      mode,
-      source.live ? "Read-only file" : `Read-only report of ${localTime(state.overview.written)}`,
-    );
+    const { status, written } = state.overview;
+    fill(facts, headline(status));
+    fill(mode, source.live ? "Read-only file" : `Read-only report of ${localTime(written)}`);
     mode.hidden = canChange();
   });
   return h(
     "header",
-    {},
-    h(
-      "div",
-      { class: "title" },
-      h("h1", { title: state.overview.domain }, state.overview.title),
-      facts,
-    ),
+    h("div.title", h("h1", { title: state.overview.domain }, state.overview.title), facts),
     h("nav", { "aria-label": "Sections" }, buttons),
-    h("div", { class: "row end" }, mode, source.live && downloadMenu()),
+    h("div.row.end", mode, source.live && downloadMenu()),
   );
 }

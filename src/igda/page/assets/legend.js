@@ -1,22 +1,17 @@
 // What the lines and marks on show mean.
 
-import { fill, h, svg } from "dom.js";
+import { fill, h, legendKey, svg } from "dom.js";
 import { MATRIX_MARKS } from "matrix-cells.js";
 import { state, watch } from "store.js";
 
-const key = (sample, text) => h("span", { class: "key" }, sample, text);
-
 function lineKey(kind, text) {
-  const paths = ["halo", "line"].map((part) => svg("path", { class: part, d: "M2 7H30" }));
-  return key(
-    svg("svg", { width: 40, height: 14 }, svg("g", { class: `edge ${kind}` }, paths)),
-    text,
-  );
+  const paths = ["halo", "line"].map((part) => svg(`path.${part}`, { d: "M2 7H30" }));
+  return legendKey(svg("svg", { width: 40, height: 14 }, svg(`g.edge.${kind}`, paths)), text);
 }
 
 function lineKeys() {
   const ofTheRound = state.past
-    ? [lineKey("confirmed fresh", "just confirmed"), lineKey("refuted", "just refuted")]
+    ? [lineKey("confirmed.fresh", "just confirmed"), lineKey("refuted", "just refuted")]
     : lineKey("proposed", "proposed experiment");
   return [
     lineKey("confirmed", "confirmed or required"),
@@ -28,13 +23,13 @@ function lineKeys() {
 
 function markKeys() {
   const marks = Object.entries(MATRIX_MARKS).map(([kind, mark]) =>
-    key(h("b", { class: `mark ${kind}` }, mark), kind),
+    legendKey(h(`b.mark.${kind}`, mark), kind),
   );
-  return [marks, key(["confidence −100", h("span", { class: "ramp" })], "+100")];
+  return [marks, legendKey(["confidence −100", h("span.ramp")], "+100")];
 }
 
 export function legend() {
-  const element = h("div", { class: "legend" });
+  const element = h("div.legend.wrap");
   watch(["view", "past", "threshold"], () =>
     fill(element, state.view === "matrix" ? markKeys() : lineKeys()),
   );

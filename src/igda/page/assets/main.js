@@ -33,7 +33,7 @@ function showPage() {
     watch(["tab"], () => (tab.hidden = state.tab !== name));
     return tab;
   });
-  fill(document.body, header(Object.keys(TABS)), banner(), h("main", {}, tabs), toasts);
+  fill(document.body, header(Object.keys(TABS)), banner(), h("main", tabs), toasts);
 }
 
 connect().then(showPage, (error) => fill(document.getElementById("waiting"), error.message));

@@ -1,6 +1,6 @@
 // Paints the matrix's cells. There may be a million, so the shading is one bitmap, a pixel a pair.
 
-import { shownEdges, shownFrame } from "scene.js";
+import { isRuledOut, shownEdges, shownFrame } from "scene.js";
 import { state } from "store.js";
 
 const SMALLEST_MARKED_CELL = 9;
@@ -48,9 +48,7 @@ export function cellPainter(colours) {
   const { size, standings } = shownFrame();
   const edges = shownEdges();
   const shades = shading(edges, colours.predicted);
-  const ruledOut = Object.entries(standings).filter(([, word]) =>
-    ["refuted", "forbidden"].includes(word),
-  );
+  const ruledOut = Object.entries(standings).filter(([, word]) => isRuledOut(word));
   const marks = new Map([
     ...ruledOut.map(([cell, word]) => [Number(cell), word]),
     ...[...edges]
@@ -59,12 +57,10 @@ export function cellPainter(colours) {
   ]);
 
   return (pen, { x, y, scale: side, width, height }) => {
-    Object.assign(pen, {
-      imageSmoothingEnabled: false,
-      font: `600 ${Math.min(0.8 * side, 18)}px system-ui`,
-      textAlign: "center",
-      textBaseline: "middle",
-    });
+    pen.imageSmoothingEnabled = false;
+    pen.font = `600 ${Math.min(0.8 * side, 18)}px system-ui`;
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
     pen.drawImage(shades, x, y, size * side, size * side);
     for (let i = 1; side >= SMALLEST_MARKED_CELL && i < size; i++) {
       pen.clearRect(Math.round(x + i * side), 0, 1, height);

@@ -5,10 +5,11 @@ import { cellPainter } from "matrix-cells.js";
 import { foundNames, pairAt, shownNames } from "scene.js";
 import { selectEdge, selectVariable, state, watch } from "store.js";
 import { Viewport } from "viewport.js";
-import { arrow, shortened, signed } from "words.js";
+import { pairSummary, shortened } from "words.js";
 
 const NAME_PITCH = 12;
 const LETTER_WIDTH = 6;
+const UPWARDS = -Math.PI / 2;
 
 function palette() {
   const style = getComputedStyle(document.documentElement);
@@ -17,12 +18,7 @@ function palette() {
 }
 
 export function matrix() {
-  const surface = h("canvas", {
-    class: "matrix",
-    role: "img",
-    "aria-label": "The confidence of every pair",
-  });
-  const tip = h("p", { class: "remark" });
+  const surface = h("canvas.matrix", { role: "img", "aria-label": "The confidence of every pair" });
   const pen = surface.getContext("2d");
   let [names, hovered] = [[], null];
   let colours, paintCells;
@@ -42,7 +38,6 @@ export function matrix() {
       return { scale, x: margin.left + (width - scale * names.length) / 2, y: margin.top };
     },
   });
-  viewport.element.append(tip);
 
   /** The names lie beside the grid, and stay in sight when its corner has been panned away. */
   const corner = () => [Math.max(viewport.x, margin.left), Math.max(viewport.y, margin.top)];
@@ -72,50 +67,33 @@ export function matrix() {
     pen.globalAlpha = 1;
     pen.clearRect(0, 0, left, height);
     pen.clearRect(0, 0, width, top);
-    paintNames(rows, litRows, (row) => [left - 6, y + (row + 0.5) * side, 0, "right"]);
-    paintNames(columns, litColumns, (column) => [
-      x + (column + 0.5) * side,
-      top - 6,
-      -Math.PI / 2,
-      "left",
-    ]);
-    Object.assign(pen, {
-      fillStyle: colours.quiet,
-      font: "italic 12px system-ui",
-      textAlign: "right",
-    });
+    paintNames(rows, litRows, (row) => [left - 6, y + (row + 0.5) * side, 0]);
+    paintNames(columns, litColumns, (column) => [x + (column + 0.5) * side, top - 6, UPWARDS]);
+    pen.fillStyle = colours.quiet;
+    pen.font = "italic 12px system-ui";
+    pen.textAlign = "right";
     pen.fillText("cause ↓", left - 12, top - 16);
     pen.fillText("effect →", left - 12, top - 32);
     const guide = side < NAME_PITCH && "Zoom in for every name.";
-    fill(
-      tip,
-      hovered?.standing
-        ? `${arrow(hovered)}: ${hovered.standing}, confidence ${signed(hovered.confidence)}`
-        : guide,
-    );
+    fill(viewport.remark, hovered?.standing ? pairSummary(hovered) : guide);
   }
 
   /** Where they do not all fit, those in question come first, and then every so many. */
   function paintNames(indices, lit, placeOf) {
     const every = Math.ceil(NAME_PITCH / viewport.scale);
     const written = [];
-    for (const i of [
-      ...lit.filter((i) => indices.includes(i)),
-      ...indices.filter((i) => i % every === 0),
-    ]) {
+    const regular = indices.filter((i) => i % every === 0);
+    for (const i of [...lit.filter((one) => indices.includes(one)), ...regular]) {
       if (written.some((other) => Math.abs(other - i) < every)) continue;
       written.push(i);
-      const [x, y, angle, textAlign] = placeOf(i);
+      const [x, y, angle] = placeOf(i);
       const room = (angle ? margin.top : margin.left) - 10;
-      const weight = lit.includes(i) ? 700 : 400;
       pen.save();
       pen.translate(x, y);
       pen.rotate(angle);
-      Object.assign(pen, {
-        textAlign,
-        font: `${weight} 11.5px system-ui`,
-        fillStyle: lit.includes(i) ? colours.accent : colours.ink,
-      });
+      pen.textAlign = angle ? "left" : "right";
+      pen.font = `${lit.includes(i) ? 700 : 400} 11.5px system-ui`;
+      pen.fillStyle = lit.includes(i) ? colours.accent : colours.ink;
       pen.fillText(shortened(names[i], Math.floor(room / LETTER_WIDTH)), 0, 0, room);
       pen.restore();
     }
@@ -124,13 +102,10 @@ export function matrix() {
   /** A pair, or only one end of it over the names. */
   function under(event) {
     const [[x, y], [left, top]] = [viewport.place(event), corner()];
-    const [row, column] = [y - viewport.y, x - viewport.x].map((length) =>
-      Math.floor(length / viewport.scale),
-    );
-    const [source, target] = [
-      y >= top ? names[row] : undefined,
-      x >= left ? names[column] : undefined,
-    ];
+    const row = Math.floor((y - viewport.y) / viewport.scale);
+    const column = Math.floor((x - viewport.x) / viewport.scale);
+    const source = y >= top ? names[row] : undefined;
+    const target = x >= left ? names[column] : undefined;
     return source && target && source !== target
       ? pairAt(row * names.length + column)
       : { source, target };

@@ -4,28 +4,22 @@ import { chart, ticksTo } from "chart.js";
 import { definitions, h, loader, table } from "dom.js";
 import { source } from "session.js";
 import { state, watch } from "store.js";
-import { count, number, percent, roundName } from "words.js";
+import { count, number, percent, roundName, twoPlaces } from "words.js";
 
 const SHARE_TICKS = [0, 0.25, 0.5, 0.75, 1];
-const twoPlaces = (value) => value.toFixed(2);
-const between = ({ low, high }, places) => `${low.toFixed(places)} to ${high.toFixed(places)}`;
+const between = ({ low, high }) => `${twoPlaces(low)} to ${twoPlaces(high)}`;
 const share = (part, whole) => (whole ? part / whole : undefined);
 const tile = (label, value, remark) =>
-  h(
-    "div",
-    { class: "tile" },
-    h("h3", {}, label),
-    h("b", {}, value),
-    h("p", { class: "quiet" }, remark),
-  );
+  h("div.tile.card", h("h3", label), h("b", value), h("p.quiet", remark));
 
-function tiles(status, { round, score } = {}) {
+function tiles(status, rounds) {
+  const { round, score } = rounds.findLast((row) => row.score) ?? {};
   const { expected, judge_record: record, usage, next_round: next } = status;
   const [right, said] = [record.right_yes + record.right_no, record.said_yes + record.said_no];
   const cost = status.cost === null ? "" : `; cost ${twoPlaces(status.cost)}`;
   return [
     expected &&
-      tile("Expected F1", twoPlaces(expected.f1.mean), `90% interval ${between(expected.f1, 2)}`),
+      tile("Expected F1", twoPlaces(expected.f1.mean), `90% interval ${between(expected.f1)}`),
     score &&
       tile(
         `Real F1, round ${round}`,
@@ -57,59 +51,43 @@ function tiles(status, { round, score } = {}) {
   ];
 }
 
+/** `pick` gives a round's number or interval, if it has one. */
+function series(name, style, rows, pick) {
+  const points = rows.flatMap((row) => {
+    const value = pick(row);
+    if (value == null) return [];
+    return { round: row.round, ...value, value: value.mean ?? value };
+  });
+  return { name, style, points };
+}
+
 function charts(rounds, spent) {
-  const series = (name, style, pick, rows = rounds) => {
-    const points = rows.map((row) => ({ round: row.round, ...pick(row) }));
-    return { name, style, points: points.filter((point) => point.value !== undefined) };
+  const line = (name, style, pick) => series(name, style, rounds, pick);
+  const ofShares = (title, format, ...all) => chart(title, all, { ticks: SHARE_TICKS, format });
+  const ofCounts = (title, ...all) => {
+    const highs = all.flatMap(({ points }) => points.map((point) => point.high ?? point.value));
+    const [ticks, lastRound] = [ticksTo(Math.max(0, ...highs)), rounds.at(-1)?.round];
+    return chart(title, all, { ticks, lastRound, format: (value) => number(Math.round(value)) });
   };
-  const interval = (of) => ({ ...of, value: of?.mean });
-  const counted = (title, ...all) => {
-    const most = Math.max(
-      0,
-      ...all.flatMap(({ points }) => points.map((point) => point.high ?? point.value)),
-    );
-    return chart({
-      title,
-      series: all,
-      lastRound: rounds.at(-1)?.round,
-      ticks: ticksTo(most),
-      format: (value) => number(Math.round(value)),
-    });
-  };
-  const f1 = [
-    series("expected, with 90% interval", "main", (row) => interval(row.expected?.f1)),
-    series("real", "other", (row) => ({ value: row.score?.f1 })),
-  ];
-  const judge = [
-    series("when it said yes", "main", ({ judge_record: r }) => ({
-      value: share(r.right_yes, r.said_yes),
-    })),
-    series("when it said no", "other", ({ judge_record: r }) => ({
-      value: share(r.right_no, r.said_no),
-    })),
-  ];
   return [
-    chart({
-      title: `F1${f1[0].points.length ? "" : " against the known graph"}`,
-      series: f1,
-      ticks: SHARE_TICKS,
-      format: twoPlaces,
-    }),
-    counted(
-      "Mistakes expected to remain",
-      series("missed edges", "main", (row) => interval(row.expected?.missed)),
-      series("false edges", "other", (row) => interval(row.expected?.false)),
+    ofShares(
+      rounds.some((row) => row.expected) ? "F1" : "F1 against the known graph",
+      twoPlaces,
+      line("expected, with 90% interval", "main", (row) => row.expected?.f1),
+      line("real", "other", (row) => row.score?.f1),
     ),
-    chart({
-      title: "How often the judge was right, so far",
-      series: judge,
-      ticks: SHARE_TICKS,
-      format: percent,
-    }),
-    counted("Model calls", {
-      ...series("calls", "main", (row) => ({ value: row.calls }), spent),
-      bars: true,
-    }),
+    ofCounts(
+      "Mistakes expected to remain",
+      line("missed edges", "main", (row) => row.expected?.missed),
+      line("false edges", "other", (row) => row.expected?.false),
+    ),
+    ofShares(
+      "How often the judge was right, so far",
+      percent,
+      line("when it said yes", "main", ({ judge_record: r }) => share(r.right_yes, r.said_yes)),
+      line("when it said no", "other", ({ judge_record: r }) => share(r.right_no, r.said_no)),
+    ),
+    ofCounts("Model calls", { ...series("calls", "main", spent, (row) => row.calls), bars: true }),
   ];
 }
 
@@ -119,7 +97,7 @@ function byRound(rounds, spent) {
     Tested: (row) => number(row.present + row.absent),
     Edges: (row) => number(row.edges),
     "Expected F1": (row) =>
-      row.expected && `${twoPlaces(row.expected.f1.mean)} (${between(row.expected.f1, 2)})`,
+      row.expected && `${twoPlaces(row.expected.f1.mean)} (${between(row.expected.f1)})`,
     "Real F1": (row) => row.score && twoPlaces(row.score.f1),
     SHD: (row) => row.score && number(row.score.shd),
     Calls: (row) => spent.find(({ round }) => round === row.round)?.calls.toLocaleString("en"),
@@ -156,28 +134,20 @@ function drawProgress([rounds, steps]) {
   }));
   const isThinned = rounds.length > 0 && rounds.length <= rounds.at(-1).round;
   return [
-    h(
-      "div",
-      { class: "tiles" },
-      tiles(
-        state.overview.status,
-        rounds.findLast((row) => row.score),
-      ),
-    ),
-    h("div", { class: "charts" }, charts(rounds, spent)),
+    h("div.tiles", tiles(state.overview.status, rounds)),
+    h("div.charts", charts(rounds, spent)),
     aboutStudy(state.overview),
-    isThinned &&
-      h("p", { class: "quiet" }, "This study is long, so only evenly spaced rounds are shown."),
-    rounds.length > 0 && h("div", { class: "card" }, byRound(rounds, spent)),
+    isThinned && h("p.quiet", "This study is long, so only evenly spaced rounds are shown."),
+    rounds.length > 0 && h("div.card", byRound(rounds, spent)),
   ];
 }
 
 export function progressTab() {
-  const element = h("div", { class: "progress-tab" });
+  const element = h("div.progress-tab");
   const load = loader(element);
   watch(["tab", "overview"], () => {
     if (state.tab === "progress")
-      load(() => Promise.all([source.get("progress"), source.get("steps")]), drawProgress);
+      load(Promise.all([source.get("progress"), source.get("steps")]), drawProgress);
   });
   return element;
 }

@@ -4,7 +4,7 @@ import { button, fill, h } from "dom.js";
 import { isInGraph, shownFrame } from "scene.js";
 import { source } from "session.js";
 import { set, state, watch } from "store.js";
-import { toast } from "toast.js";
+import { toastError } from "toast.js";
 import { count, roundName } from "words.js";
 
 const PLAY_MS = 900;
@@ -14,7 +14,7 @@ function caption() {
   const edges = count(Object.values(standings).filter(isInGraph).length, "edge");
   const found = tested.filter(({ result }) => result === "present").length;
   const outcome = tested.length ? `, ${found} of ${tested.length} found present` : "";
-  return [h("strong", {}, round === null ? "Now" : roundName(round)), ` · ${edges}${outcome}`];
+  return [h("strong", round === null ? "Now" : roundName(round)), ` · ${edges}${outcome}`];
 }
 
 export function replay() {
@@ -38,7 +38,7 @@ export function replay() {
       set({ past: frames.get(wanted()) ?? null });
     } catch (error) {
       stop();
-      toast(error.message, { problem: true });
+      toastError(error);
     }
     isLoading = false;
   }
@@ -69,5 +69,5 @@ export function replay() {
     slider.setAttribute("aria-valuetext", fill(label, caption()).textContent);
   });
   watch(["past"], () => state.past || (slider.value = slider.max));
-  return h("div", { class: "replay row" }, play, slider, label);
+  return h("div.replay.row", play, slider, label);
 }

@@ -1,7 +1,7 @@
 // The results that stand, newest first, each of which can be corrected.
 
 import { answerForm, edgeCard, edgeLink, resultTag } from "answering.js";
-import { button, fill, h, reconcile } from "dom.js";
+import { fill, h, link, reconcile } from "dom.js";
 import { canChange } from "session.js";
 import { sameEdge, state, watch } from "store.js";
 import { number } from "words.js";
@@ -18,25 +18,21 @@ export function resultCard(result) {
     const isOpening = !editor.firstChild;
     const canWithdraw =
       state.overview.results.findLast((other) => sameEdge(other, result)).id === result.id;
-    const { form } = answerForm(result, {
-      note: result.note,
-      canWithdraw,
-      onanswer: () => correct.focus(),
-    });
+    const onanswer = () => correct.focus();
+    const { form } = answerForm(result, { note: result.note, canWithdraw, onanswer });
     fill(editor, isOpening && form);
     fill(correct, isOpening ? "Cancel" : "Change");
     editor.querySelector("input")?.focus();
   }
 
-  const correct = button("Change", toggle, { class: "link" });
+  const correct = link("Change", toggle);
   return edgeCard(
     result,
     { class: "result" },
-    h("div", { class: "row" }, edgeLink(result), resultTag(result.result)),
+    h("div.row", edgeLink(result), resultTag(result.result)),
     h(
-      "div",
-      { class: "row" },
-      h("p", { class: "quiet" }, `Round ${result.round}`, result.note && ` · ${result.note}`),
+      "div.row",
+      h("p.quiet", `Round ${result.round}`, result.note && ` · ${result.note}`),
       canChange() && correct,
     ),
     editor,
@@ -45,9 +41,9 @@ export function resultCard(result) {
 
 export function results() {
   const heading = h("h2");
-  const list = h("ul", { class: "results" });
-  const more = button("Show more", () => update((shown *= 4)), { class: "link" });
-  const section = h("section", {}, heading, list, more);
+  const list = h("ul.results");
+  const more = link("Show more", () => update((shown *= 4)));
+  const section = h("section", heading, list, more);
   let shown = RESULTS_AT_FIRST;
 
   function update() {

@@ -6,11 +6,13 @@ const KIND_OF_STANDING = { confirmed: "confirmed", required: "confirmed", predic
 
 export const shownFrame = () => state.past ?? state.overview.frame;
 export const isInGraph = (standing) => standing in KIND_OF_STANDING;
+export const isRuledOut = (standing) => ["refuted", "forbidden"].includes(standing);
+export const descriptionOf = (name) =>
+  state.overview.variables.find((variable) => variable.name === name).description;
 export const variableNames = () => state.overview.variables.map(({ name }) => name);
 export const shownNames = () => variableNames().slice(0, shownFrame().size);
 
-export function pairAt(cell) {
-  const { size, confidences, standings } = shownFrame();
+export function pairAt(cell, { size, confidences, standings } = shownFrame()) {
   const { variables } = state.overview;
   return {
     source: variables[Math.floor(cell / size)].name,
@@ -34,7 +36,7 @@ export function shownEdges() {
   const show = (cell, marks) => edges.set(cell, { ...pairAt(cell), ...edges.get(cell), ...marks });
   confidences.forEach((confidence, cell) => {
     const kind = KIND_OF_STANDING[standings[cell]];
-    const isOpen = !["refuted", "forbidden"].includes(standings[cell]);
+    const isOpen = !isRuledOut(standings[cell]);
     const reaches =
       threshold === null ? kind : isOpen && confidence !== null && confidence >= threshold;
     if (reaches) show(cell, { kind: kind ?? "possible" });

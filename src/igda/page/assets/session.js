@@ -1,14 +1,13 @@
 // Keeps the page in step with the study, and sends the user's changes.
 
-import { liveSource } from "live-source.js";
-import { reportSource } from "report-source.js";
+import { liveSource, reportSource } from "sources.js";
 import { set, state } from "store.js";
-import { toast } from "toast.js";
+import { toastError } from "toast.js";
 
 const POLL_MS = 500;
 const embedded = document.getElementById("report").textContent;
 
-export const source = embedded ? reportSource(embedded) : liveSource();
+export const source = embedded ? reportSource(embedded) : liveSource;
 export const canChange = () => Boolean(state.pulse?.writable);
 
 async function catchUp() {
@@ -43,19 +42,10 @@ export async function connect() {
   poll();
 }
 
-/** Gives the server's answer, or null if the change was refused. */
+/** Gives the server's answer, or nothing if the change was refused. */
 export async function change(name, body, query) {
-  let answer = null;
-  try {
-    answer = await source.post(
-      name,
-      state.pulse.study,
-      body instanceof Blob ? body : JSON.stringify(body),
-      query,
-    );
-  } catch (error) {
-    toast(error.message, { problem: true });
-  }
+  const content = body instanceof Blob ? body : JSON.stringify(body);
+  const answer = await source.post(name, state.pulse.study, content, query).catch(toastError);
   await refresh();
   return answer;
 }

@@ -34,5 +34,6 @@ export function watch(keys, update) {
 export const selectEdge = ({ source, target }) =>
   set({ tab: "graph", selection: { source, target } });
 export const selectVariable = (variable) => set({ selection: { variable }, centre: variable });
+export const showCalls = (filter) => set({ tab: "traces", filter, call: null });
 export const sameEdge = (one, other) =>
   one?.source === other.source && one?.target === other.target;

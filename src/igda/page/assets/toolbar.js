@@ -3,23 +3,18 @@
 import { button, fill, h, isTyping } from "dom.js";
 import { foundNames, isInGraph, shownFrame, variableNames } from "scene.js";
 import { selectVariable, set, state, watch } from "store.js";
-import { capital, number, signed } from "words.js";
+import { number, signed } from "words.js";
 
-const VIEWS = ["graph", "neighbours", "matrix"];
+const VIEWS = { graph: "Diagram", neighbours: "Neighbours", matrix: "Matrix" };
 
 function viewSwitch() {
-  const choose = (view) =>
-    set({
-      view,
-      centre: state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0],
-    });
-  const buttons = VIEWS.map((view) =>
-    button(view === "graph" ? "Diagram" : capital(view), () => choose(view)),
-  );
-  watch(["view"], () =>
-    buttons.forEach((item, i) => item.setAttribute("aria-pressed", VIEWS[i] === state.view)),
-  );
-  return h("div", { class: "joined", role: "group", "aria-label": "View" }, buttons);
+  const centre = () => state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0];
+  const buttons = Object.entries(VIEWS).map(([view, label]) => {
+    const item = button(label, () => set({ view, centre: centre() }));
+    watch(["view"], () => item.setAttribute("aria-pressed", view === state.view));
+    return item;
+  });
+  return h("div.joined", { role: "group", "aria-label": "View" }, buttons);
 }
 
 function searchBox() {
@@ -30,7 +25,7 @@ function searchBox() {
     oninput: () => set({ query: input.value, selection: null }),
     onkeydown: (event) => event.key === "Enter" && next(),
   });
-  const tally = h("output", { class: "quiet" });
+  const tally = h("output.quiet");
 
   function next() {
     const found = foundNames();
@@ -45,7 +40,7 @@ function searchBox() {
     input.focus();
   });
   watch(["query"], () => fill(tally, state.query.trim() && `${number(foundNames().length)} found`));
-  return h("div", { class: "row search" }, input, tally);
+  return h("div.row", input, tally);
 }
 
 /** The lowest confidence among the edges that the study predicts. */
@@ -75,15 +70,8 @@ function thresholdSlider() {
   });
   const title =
     "From −100 (surely absent) to +100 (surely present). This changes the view, not the study.";
-  return h(
-    "div",
-    { class: "row threshold", title },
-    h("span", { class: "quiet" }, "Confidence ≥"),
-    value,
-    slider,
-    reset,
-  );
+  return h("div.row.threshold", { title }, h("span.quiet", "Confidence ≥"), value, slider, reset);
 }
 
 export const toolbar = () =>
-  h("div", { class: "toolbar row wrap" }, viewSwitch(), searchBox(), thresholdSlider());
+  h("div.toolbar.row.wrap", viewSwitch(), searchBox(), thresholdSlider());

@@ -26,35 +26,16 @@ function totalOf(steps) {
   return total;
 }
 
-function stepButton({
-  round = "",
-  node = "",
-  calls,
-  input_tokens,
-  output_tokens,
-  seconds,
-  statuses,
-}) {
-  const faults = Object.entries(statuses).filter(([status]) => status !== "ok");
-  const name =
-    round === ""
-      ? "All rounds"
-      : round === 0
-        ? roundName(0)
-        : `${roundName(round)} · ${stepName(node)}`;
+function stepButton({ round = "", node = "", calls, seconds, statuses, ...step }) {
+  const faults = Object.entries(statuses)
+    .filter(([status]) => status !== "ok")
+    .map(([status, many]) => `${number(many)} ${status}`);
+  const ofStep = round > 0 ? ` · ${stepName(node)}` : "";
   const content = [
-    h("strong", {}, name),
-    h(
-      "span",
-      { class: "quiet" },
-      `${count(calls, "call")} · ${(seconds / calls).toFixed(1)} s each`,
-    ),
-    h("span", { class: "quiet" }, count(input_tokens + output_tokens, "token")),
-    h(
-      "span",
-      { class: "fault" },
-      faults.map(([status, many]) => `${number(many)} ${status}`).join(", "),
-    ),
+    h("strong", round === "" ? "All rounds" : roundName(round) + ofStep),
+    h("span.quiet", `${count(calls, "call")} · ${(seconds / calls).toFixed(1)} s each`),
+    h("span.quiet", count(step.input_tokens + step.output_tokens, "token")),
+    h("span.fault", faults.join(", ")),
   ];
   const isChosen = (state.filter.round ?? "") === round && (state.filter.node ?? "") === node;
   return button(content, () => narrow({ round, node }), { "aria-current": String(isChosen) });
@@ -69,23 +50,18 @@ function choice(field, everything) {
   const offer = (offered) => {
     const chosen = state.filter[field] ?? "";
     const values = [...new Set(["", ...offered, chosen])];
+    const option = (value) => h("option", { value }, value || everything);
     // Rebuilding an open list would close it.
-    if (listed !== (listed = values.join("\n")))
-      fill(
-        select,
-        values.map((value) => h("option", { value }, value || everything)),
-      );
+    if (listed !== (listed = values.join("\n"))) fill(select, values.map(option));
     select.value = chosen;
   };
   return { select, offer };
 }
 
 function filterBar() {
-  const [status, cause, effect] = [
-    choice("status", "Any status"),
-    choice("source", "Any cause"),
-    choice("target", "Any effect"),
-  ];
+  const status = choice("status", "Any status");
+  const cause = choice("source", "Any cause");
+  const effect = choice("target", "Any effect");
   let typing;
   const oninput = () => {
     clearTimeout(typing);
@@ -104,23 +80,13 @@ function filterBar() {
     if (document.activeElement !== text) text.value = state.filter.search ?? "";
     clear.disabled = !Object.keys(state.filter).length;
   };
-  return {
-    element: h(
-      "div",
-      { class: "toolbar row" },
-      text,
-      status.select,
-      cause.select,
-      effect.select,
-      clear,
-    ),
-    update,
-  };
+  const element = h("div.toolbar.row", text, status.select, cause.select, effect.select, clear);
+  return { element, update };
 }
 
 export function tracesTab() {
-  const steps = h("nav", { class: "steps", "aria-label": "Steps" });
-  const remark = h("p", { class: "attention" });
+  const steps = h("nav.steps", { "aria-label": "Steps" });
+  const remark = h("p.attention");
   const filters = filterBar();
   const load = loader(steps);
 
@@ -143,13 +109,12 @@ export function tracesTab() {
 
   watch(
     ["tab", "pulse", "filter"],
-    () => state.tab === "traces" && load(() => source.get("steps"), drawSteps),
+    () => state.tab === "traces" && load(source.get("steps"), drawSteps),
   );
   return h(
-    "div",
-    { class: "traces-tab" },
+    "div.traces-tab",
     steps,
-    h("div", { class: "stage" }, filters.element, remark, callList()),
+    h("div.stage", filters.element, remark, callList()),
     callPanel(),
   );
 }

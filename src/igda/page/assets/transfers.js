@@ -3,7 +3,7 @@
 import { button, h } from "dom.js";
 import { canChange, change, source } from "session.js";
 import { state } from "store.js";
-import { clearToasts, toast } from "toast.js";
+import { clearToasts, toast, toastError } from "toast.js";
 import { count } from "words.js";
 
 async function download(name) {
@@ -15,24 +15,21 @@ async function download(name) {
     h("a", { href, download: saveAs }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
-    toast(error.message, { problem: true });
+    toastError(error);
   }
 }
 
 export function downloadMenu() {
   const { report, graphs } = state.overview.downloads;
   const item = (label, name) => button(label, () => download(name));
+  const formats = Object.entries(graphs).map(([name, format]) => item(format, name));
   const menu = h(
-    "div",
-    { id: "downloads", class: "menu", popover: true, onclick: () => menu.hidePopover() },
-    h("h3", {}, "To mail to a colleague"),
+    "div.menu",
+    { id: "downloads", popover: true, onclick: () => menu.hidePopover() },
+    h("h3", "To mail to a colleague"),
     item("Report (one HTML file)", report),
-    h("h3", {}, "The predicted graph"),
-    h(
-      "div",
-      { class: "pairs" },
-      Object.entries(graphs).map(([name, format]) => item(format, name)),
-    ),
+    h("h3", "The predicted graph"),
+    h("div.pairs", formats),
   );
   return [h("button", { type: "button", popovertarget: "downloads" }, "Export"), menu];
 }
@@ -51,11 +48,8 @@ export function sheetControls() {
     const [sheet] = file.files;
     if (!sheet) return;
     clearToasts();
-    const answer = await change("sheet", sheet, {
-      name: sheet.name,
-      replace: replace.checked,
-      seen,
-    });
+    const query = { name: sheet.name, replace: replace.checked, seen };
+    const answer = await change("sheet", sheet, query);
     file.value = "";
     replace.checked = false;
     if (answer?.new != null)
@@ -67,16 +61,8 @@ export function sheetControls() {
   );
   return h(
     "section",
-    {},
-    h("h2", {}, "Sheet for the lab"),
-    h(
-      "div",
-      { class: "row wrap" },
-      sheets,
-      canChange() && button("Upload a filled sheet…", choose),
-      file,
-    ),
-    canChange() &&
-      h("label", { class: "row quiet" }, replace, "Let the upload replace earlier results"),
+    h("h2", "Sheet for the lab"),
+    h("div.row.wrap", sheets, canChange() && button("Upload a filled sheet…", choose), file),
+    canChange() && h("label.row.quiet", replace, "Let the upload replace earlier results"),
   );
 }

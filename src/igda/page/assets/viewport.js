@@ -1,6 +1,6 @@
 // Pan and zoom, by wheel, drag, buttons and keys. A point p is drawn at p * scale + (x, y).
 
-import { button, h } from "dom.js";
+import { button, h, hasModifier } from "dom.js";
 
 const DRAG_PIXELS = 4;
 const ZOOM_STEP = 1.4;
@@ -20,7 +20,8 @@ export class Viewport {
 
   /** `fitted` gives the {x, y, scale} that shows everything. */
   constructor(surface, { fitted, draw, resized = () => this.settle(), largest }) {
-    this.element = h("div", { class: "viewport" }, surface, this.#buttons());
+    this.remark = h("p.remark");
+    this.element = h("div.viewport", surface, this.#buttons(), this.remark);
     Object.assign(this, { surface, fitted, draw, largest });
     surface.setAttribute("tabindex", 0);
     surface.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
@@ -84,6 +85,7 @@ export class Viewport {
     if (down.button !== 0) return;
     const { x, y } = this;
     const done = new AbortController();
+    const { signal } = done;
     const follow = (event) => {
       const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
       if (!this.surface.hasPointerCapture(event.pointerId) && Math.hypot(dx, dy) < DRAG_PIXELS)
@@ -91,19 +93,16 @@ export class Viewport {
       this.surface.setPointerCapture(event.pointerId);
       this.#move(x + dx, y + dy);
       // The click that ends a drag selects nothing.
-      addEventListener("click", (click) => click.stopPropagation(), {
-        capture: true,
-        signal: done.signal,
-      });
+      addEventListener("click", (click) => click.stopPropagation(), { capture: true, signal });
     };
-    addEventListener("pointermove", follow, { signal: done.signal });
+    addEventListener("pointermove", follow, { signal });
     for (const end of ["pointerup", "pointercancel"]) {
-      addEventListener(end, () => setTimeout(() => done.abort()), { signal: done.signal });
+      addEventListener(end, () => setTimeout(() => done.abort()), { signal });
     }
   }
 
   #key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (hasModifier(event)) return;
     const pan = KEY_PANS[event.key];
     if (pan) this.#move(this.x + pan[0], this.y + pan[1]);
     else if (["+", "="].includes(event.key)) this.#zoom(ZOOM_STEP);
@@ -115,8 +114,7 @@ export class Viewport {
 
   #buttons() {
     return h(
-      "div",
-      { class: "zoom joined" },
+      "div.zoom.joined",
       button("+", () => this.#zoom(ZOOM_STEP), { "aria-label": "Zoom in" }),
       button("−", () => this.#zoom(1 / ZOOM_STEP), { "aria-label": "Zoom out" }),
       button("Fit", () => this.fit()),

@@ -2,8 +2,11 @@
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const twoPlaces = (value) => value.toFixed(2);
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const arrow = ({ source, target }) => `${source ?? "any"} → ${target ?? "any"}`;
+export const pairSummary = (pair) =>
+  `${arrow(pair)}: ${pair.standing}, confidence ${signed(pair.confidence)}`;
 export const roundName = (round) => (round === 0 ? "First guess" : `Round ${round}`);
 export const stepName = (node) => node.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

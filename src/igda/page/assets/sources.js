@@ -1,8 +1,32 @@
-// Answers the same questions as the server, from the data that a report carries.
+// Where the study comes from: its server, or the data in a report, which answers the same questions.
 
 import { sameEdge } from "store.js";
 
 const CALLS_A_PAGE = 100;
+
+async function request(path, options) {
+  let response;
+  try {
+    response = await fetch(path, options);
+  } catch {
+    throw new Error("The server does not answer. Is igda serve still running?");
+  }
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({}));
+  throw new Error(error ?? `The server failed (${response.status}). Its terminal says why.`);
+}
+
+async function callApi(name, query, options) {
+  return (await request(`/api/${name}?${new URLSearchParams(query)}`, options)).json();
+}
+
+export const liveSource = {
+  live: true,
+  get: callApi,
+  post: (name, study, body, query) =>
+    callApi(name, query, { method: "POST", headers: { "X-Igda-Study": study }, body }),
+  download: async (name) => (await request(`/download/${name}`)).blob(),
+};
 
 async function unpack(base64) {
   const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
