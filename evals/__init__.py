@@ -1,1 +1,1 @@
-"""Benchmark graphs and the evaluation."""
+"""Benchmarks and checks. They use igda as a user would, and igda never imports them."""

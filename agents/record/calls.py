@@ -11,6 +11,8 @@ from igda.agents.record.database import Database
 from igda.graphs.errors import validating
 
 Status = Literal["ok", "unreadable", "missing", "blocked", "failed", "stopped"]
+UNPAID = ("failed", "stopped")
+"""A request that ended so had no response, and does not count as a call."""
 
 
 def subject(source: str | None, target: str | None) -> str:
@@ -166,7 +168,7 @@ class CallLog:
 
     def usage(self) -> Usage:
         [(calls, failures, input_tokens, output_tokens)] = self._database.rows(
-            """SELECT total(status NOT IN ('failed', 'stopped')), total(status = 'failed'),
+            f"""SELECT total(status NOT IN {UNPAID}), total(status = 'failed'),
             total(input_tokens), total(output_tokens) FROM calls"""
         )
         return Usage(

@@ -1,1 +1,1 @@
-"""The paper's evaluation: plan the runs, do them through `Study`, then measure and report."""
+"""The paper's evaluation: plan the runs, do them through `Study`, then score and report."""

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator
 
 from igda.evals.bench import curves
-from igda.evals.bench.curves import Curve, Measure
 from igda.evals.bench.runs import GOOD_F1, HIDDEN, Contender, Run, by_contender, by_graph
 
 COLUMNS = 4
@@ -37,16 +35,20 @@ _GAINS = ("mended_by_experiments", "mended_by_updates", "broken_by_updates", "ne
 def by_share(
     figure: FigureBase,
     runs: Sequence[Run],
-    measure: Measure = curves.f1,
+    column: str = "f1",
     label: str = "F1",
     limits: tuple[float, float | None] = (-0.02, 1.03),
 ) -> None:
     styles = _styles(runs)
     for axes, group in _panels(figure, runs, label):
         for contender, seeds in by_contender(group).items():
-            _draw(axes, curves.curve(seeds, measure), label=str(contender), **styles[contender])
+            shares, means, margins = curves.curve(seeds, column)
+            style, marker = styles[contender], "." if np.isfinite(means).sum() < 2 else ""
+            axes.plot(shares, means, marker=marker, **style)
+            band = (means - margins, means + margins)
+            axes.fill_between(shares, *band, color=style["color"], alpha=0.15, linewidth=0)
         axes.set_ylim(*limits)
-        if measure is curves.f1:
+        if column == "f1":
             axes.axhline(GOOD_F1, color="#bbbbbb", linewidth=0.6, zorder=0)
 
 
@@ -57,7 +59,7 @@ def gains(figure: FigureBase, runs: Sequence[Run]) -> None:
         edges = curves.curve(seeds).shares
         middles = (edges[1:] + edges[:-1]) / 2
         by_experiments, by_updates, broken, net, changed = (
-            curves.curve(seeds, attrgetter(field)).means[1:] for field in _GAINS
+            curves.curve(seeds, column).means[1:] for column in _GAINS
         )
         bars = partial(axes.bar, middles, width=np.diff(edges) * 0.85)
         bars(by_experiments, color="#8fd3bf", label="mended by experiments")
@@ -70,8 +72,9 @@ def gains(figure: FigureBase, runs: Sequence[Run]) -> None:
 
 def ranks(figure: FigureBase, runs: Sequence[Run]) -> None:
     axes, styles = figure.subplots(), _styles(runs)
-    for contender, curve in curves.ranks(runs).items():
-        axes.plot(curve.shares, curve.means, label=str(contender), **styles[contender])
+    shares, mean_ranks = curves.ranks(runs)
+    for contender, own in mean_ranks.items():
+        axes.plot(shares, own, **styles[contender])
     graphs = list(by_graph(curves.on_shared_graphs(runs)))
     axes.set_title(f"Mean over {len(graphs)} graphs" if len(graphs) > 1 else graphs[0])
     axes.set(xlabel=_SHARE_TESTED, ylabel="Rank (0 is best)", ylim=(len(styles) - 0.9, -0.1))
@@ -84,8 +87,7 @@ def reliability(figure: FigureBase, runs: Sequence[Run]) -> None:
     for contender, own in by_contender(runs).items():
         bins = curves.pooled_reliability(own)
         pairs, expected, found = bins[:, bins[0] >= _FEWEST_IN_A_BIN]
-        style = styles[contender]
-        axes.plot(expected / pairs, found / pairs, marker=".", label=str(contender), **style)
+        axes.plot(expected / pairs, found / pairs, marker=".", **styles[contender])
     axes.set(xlabel="Chance given", ylabel="Share that are edges", xlim=(0, 1), ylim=(0, 1.03))
 
 
@@ -99,7 +101,7 @@ def _panels(
         axes = figure.add_subplot(rows, columns, place + 1)
         known = any(run.right_from_the_start for run in group)
         axes.set_title(graph + " †" * known)
-        axes.set_xlim(0, max(run.points[-1].share_tested for run in group))
+        axes.set_xlim(0, max(run.last.share_tested for run in group))
         axes.xaxis.set_major_formatter(_percent)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         axes.set_xlabel(_SHARE_TESTED if place + columns >= len(groups) else "")
@@ -111,14 +113,6 @@ def _percent(share: float, position: float) -> str:
     return f"{100 * share:g}%"
 
 
-def _draw(axes: Axes, curve: Curve, **style: Any) -> None:
-    shares, means, margins = curve
-    axes.plot(shares, means, marker="." if np.isfinite(means).sum() < 2 else "", **style)
-    axes.fill_between(
-        shares, means - margins, means + margins, color=style["color"], alpha=0.15, linewidth=0
-    )
-
-
 def _styles(runs: Sequence[Run]) -> dict[Contender, dict[str, Any]]:
     spare = zip(cycle(_SPARE_COLOURS), cycle(_SPARE_DASHES))
     styles = {}
@@ -126,5 +120,5 @@ def _styles(runs: Sequence[Run]) -> dict[Contender, dict[str, Any]]:
         colour, dashes = _STYLES.get(str(contender)) or next(spare)
         if contender.condition == HIDDEN and contender.method in _STYLES:
             colour, dashes = _STYLES[contender.method][0], (0, (2, 2))
-        styles[contender] = {"color": colour, "linestyle": dashes}
+        styles[contender] = {"color": colour, "linestyle": dashes, "label": str(contender)}
     return styles

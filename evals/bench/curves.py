@@ -1,15 +1,14 @@
 """Statistics over seeds and graphs. Runs are compared at equal shares of pairs tested."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from igda.evals.bench.runs import GOOD_F1, Contender, Point, Run, by_contender, by_graph
+from igda.evals.bench.runs import GOOD_F1, Contender, Run, by_contender, by_graph
 from igda.graphs.arrays import Floats
-
-Measure = Callable[[Point], float | None]
 
 _RANK_STEPS = 21
 
@@ -29,36 +28,41 @@ class Curve(NamedTuple):
     margins: Floats
 
 
-def f1(point: Point) -> float:
-    return point.f1
-
-
 def mean(values: Sequence[float]) -> Mean:
     margin = float(_margins(np.array(values))) if len(values) > 1 else None
     return Mean(float(np.mean(values)), margin)
 
 
-def curve(seeds: Sequence[Run], measure: Measure = f1, shares: Floats | None = None) -> Curve:
+def curve(seeds: Sequence[Run], column: str = "f1", shares: Floats | None = None) -> Curve:
     """NaN where some seed has no value."""
-    shares = _series(seeds[0], measure)[0] if shares is None else shares
-    values = np.array([np.interp(shares, *_series(run, measure)) for run in seeds])
+    shares = _series(seeds[0], column)[0] if shares is None else shares
+    values = np.array([np.interp(shares, *_series(run, column)) for run in seeds])
     return Curve(shares, values.mean(axis=0), _margins(values))
 
 
 def area(run: Run) -> float:
     """Under the F1 curve, over the share that the run tested: its mean F1."""
-    shares, values = _series(run, f1)
+    shares, values = _series(run, "f1")
     return float(np.trapezoid(values, shares) / shares[-1])
 
 
 def share_to_hold(run: Run) -> float | None:
     """The share tested from which F1 stays at 0.9 or above. None if the run ends below it."""
     share = None
-    for point in reversed(run.points):
-        if point.f1 < GOOD_F1:
+    for round_ in reversed(run.rounds):
+        if round_.f1 < GOOD_F1:
             break
-        share = point.share_tested
+        share = round_.share_tested
     return share
+
+
+def mean_share_to_hold(runs: Sequence[Run]) -> float:
+    """A run that never holds it counts as testing every pair."""
+    return fmean(1 if share is None else share for share in map(share_to_hold, runs))
+
+
+def shares_by_graph(runs: Sequence[Run]) -> dict[str, float]:
+    return {graph: mean_share_to_hold(seeds) for graph, seeds in by_graph(runs).items()}
 
 
 def calibration_error(runs: Sequence[Run]) -> float | None:
@@ -68,8 +72,7 @@ def calibration_error(runs: Sequence[Run]) -> float | None:
 
 
 def pooled_reliability(runs: Sequence[Run]) -> Floats:
-    bins = [(r.reliability.pairs, r.reliability.expected, r.reliability.found) for r in runs]
-    return np.asarray(np.sum(bins, axis=0), float)
+    return np.asarray(np.sum([run.reliability for run in runs], axis=0), float)
 
 
 def on_shared_graphs(runs: Sequence[Run]) -> list[Run]:
@@ -79,28 +82,25 @@ def on_shared_graphs(runs: Sequence[Run]) -> list[Run]:
     return [run for group in full for run in group]
 
 
-def ranks(runs: Sequence[Run]) -> dict[Contender, Curve]:
-    """Ranks by mean F1, from 0 for the best, averaged over the shared graphs. Ties split."""
+def ranks(runs: Sequence[Run]) -> tuple[Floats, dict[Contender, Floats]]:
+    """Even shares, and the mean rank at each over the shared graphs. 0 is best, and ties split."""
     runs = on_shared_graphs(runs)
     contenders = list(by_contender(runs))
-    shares = np.linspace(0, min(run.points[-1].share_tested for run in runs), _RANK_STEPS)
+    shares = np.linspace(0, min(run.last.share_tested for run in runs), _RANK_STEPS)
     scores = np.array(
         [
-            [curve(by_contender(group)[contender], f1, shares).means for contender in contenders]
+            [curve(by_contender(group)[contender], shares=shares).means for contender in contenders]
             for group in by_graph(runs).values()
         ]
     ).round(9)
     own, others = scores[:, :, None], scores[:, None, :]
     ranked = (others > own).sum(axis=2) + ((others == own).sum(axis=2) - 1) / 2
-    return {
-        contender: Curve(shares, ranked[:, place].mean(axis=0), _margins(ranked[:, place]))
-        for place, contender in enumerate(contenders)
-    }
+    return shares, dict(zip(contenders, ranked.mean(axis=0), strict=True))
 
 
-def _series(run: Run, measure: Measure) -> tuple[Floats, Floats]:
-    shares = np.array([point.share_tested for point in run.points])
-    return shares, np.array([measure(point) for point in run.points], float)
+def _series(run: Run, column: str) -> tuple[Floats, Floats]:
+    shares = np.array([round_.share_tested for round_ in run.rounds])
+    return shares, np.array([getattr(round_, column) for round_ in run.rounds], float)
 
 
 def _margins(values: Floats) -> Floats:

@@ -13,17 +13,8 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure, FigureBase
 
-from igda.evals.bench import charts, curves, summary
-from igda.evals.bench.runs import (
-    GUESS_BY,
-    HIDDEN,
-    ROWS,
-    UPDATES_BY,
-    Point,
-    Run,
-    by_contender,
-    by_graph,
-)
+from igda.evals.bench import charts, summary
+from igda.evals.bench.runs import GUESS_BY, HIDDEN, ROWS, UPDATES_BY, Run, by_contender, by_graph
 
 Chart = Callable[[FigureBase, Sequence[Run]], None]
 Choice = Callable[[Sequence[Run]], list[Run]]
@@ -83,34 +74,31 @@ def _rivals(choose: Choice) -> Choice:
     return lambda runs: chosen if len(by_contender(chosen := choose(runs))) > 1 else []
 
 
-def _gain_on_untested(point: Point) -> float | None:
-    now, at_start = point.untested_f1, point.untested_f1_at_start
-    return None if now is None or at_start is None else now - at_start
-
-
 @dataclass(frozen=True)
 class Kind:
     name: str
     title: str
-    choose: Choice
+    choose: Choice = _main
     needs: str = "other --methods"
     chart: Chart = charts.by_share
-    panels: bool = True
-    """One for each graph."""
+
+    @property
+    def has_panels(self) -> bool:
+        """One for each graph."""
+        return self.chart not in (charts.ranks, charts.reliability)
 
 
-def _lines(measure: curves.Measure, label: str, **more: Any) -> Chart:
-    return partial(charts.by_share, measure=measure, label=label, **more)
+def _lines(column: str, label: str, **more: Any) -> Chart:
+    return partial(charts.by_share, column=column, label=label, **more)
 
 
 KINDS = (
-    Kind("02-f1", "Figure 2. F1 by the share of pairs tested", _main),
+    Kind("02-f1", "Figure 2. F1 by the share of pairs tested"),
     Kind(
         "03-ranks",
         "Figure 3. Mean rank of the paper's methods",
         _rivals(_plain("igda", "static", "random")),
         chart=charts.ranks,
-        panels=False,
     ),
     Kind("04-09-git-rows", "Figures 4 and 9. GIT with fewer rows", _under(ROWS), "--git-rows"),
     Kind("05-gains", "Figure 5. Sources of gain for igda", _plain("igda"), chart=charts.gains),
@@ -124,32 +112,26 @@ KINDS = (
         _rivals(_by_judge),
         "--judges",
         charts.ranks,
-        panels=False,
     ),
-    Kind("ranks", "Mean rank of all methods", _rivals(_main), chart=charts.ranks, panels=False),
+    Kind("ranks", "Mean rank of all methods", _rivals(_main), chart=charts.ranks),
     Kind("gains", "Sources of gain for calibrated", _plain("calibrated"), chart=charts.gains),
     Kind("names-hidden", "With names shown and hidden", _memorisation, "--hide-names"),
-    Kind("untested", "F1 on untested pairs", _main, chart=_lines(lambda p: p.untested_f1, "F1")),
+    Kind("untested", "F1 on untested pairs", chart=_lines("untested_f1", "F1")),
     Kind(
         "updates",
         "What updates add to F1 on untested pairs",
         _plain("igda", "calibrated", *_ABLATIONS),
-        chart=_lines(_gain_on_untested, "Gain over round 0", limits=(-1, 1)),
+        chart=_lines("untested_f1_gain", "Gain over round 0", limits=(-1, 1)),
     ),
-    Kind("precision", "Precision", _main, chart=_lines(lambda p: p.precision, "Precision")),
-    Kind("recall", "Recall", _main, chart=_lines(lambda p: p.recall, "Recall")),
+    Kind("precision", "Precision", chart=_lines("precision", "Precision")),
+    Kind("recall", "Recall", chart=_lines("recall", "Recall")),
     Kind(
         "shd",
         "Structural Hamming distance",
-        _main,
-        chart=_lines(lambda p: p.shd, "Pairs that differ", limits=(0, None)),
+        chart=_lines("shd", "Pairs that differ", limits=(0, None)),
     ),
     Kind(
-        "calibration",
-        "Calibration on the untested pairs of all rounds",
-        _main,
-        chart=charts.reliability,
-        panels=False,
+        "calibration", "Calibration on the untested pairs of all rounds", chart=charts.reliability
     ),
 )
 
@@ -158,7 +140,7 @@ def render(kind: Kind, all_runs: Sequence[Run]) -> bytes | None:
     """A PNG, or None if the sweep has no runs for this figure."""
     if not (runs := kind.choose(all_runs)):
         return None
-    width, height = _inches(len(by_graph(runs)) if kind.panels else 1)
+    width, height = _inches(len(by_graph(runs)) if kind.has_panels else 1)
     wrap = partial(textwrap.wrap, width=int(width * _LETTERS_AN_INCH), subsequent_indent="    ")
     notes = [line for note in _notes(kind, runs) for line in wrap(note)]
     content = io.BytesIO()
@@ -186,10 +168,10 @@ def _inches(panels: int) -> tuple[float, float]:
 
 def _notes(kind: Kind, runs: Sequence[Run]) -> list[str]:
     seeds = len({run.seed for run in runs})
-    bands = ", with 95% intervals" if kind.panels and kind.chart is not charts.gains else ""
+    bands = ", with 95% intervals" if kind.has_panels and kind.chart is not charts.gains else ""
     note = f"Mean of {seeds} seeds{bands}." if seeds > 1 else "One seed."
-    if kind.panels and any(run.right_from_the_start for run in runs):
+    if kind.has_panels and any(run.right_from_the_start for run in runs):
         note += " † A first guess scores F1 0.9 or more: its judge may remember the graph."
-    unanswered = sorted({str(run.contender) for run in runs if run.points[-1].unanswered})
+    unanswered = sorted({str(run.contender) for run in runs if run.last.unanswered})
     warning = [f"Some prompts got no readable answer for: {', '.join(unanswered)}."]
     return [*summary.judges(runs), note, *(warning if unanswered else [])]

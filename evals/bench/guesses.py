@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from igda import bundled
 from igda.agents.observer import Estimate, Observer
 from igda.agents.settings import EMBEDDED, Settings
-from igda.evals.bench import measures, studies
-from igda.evals.bench.folder import Folder
+from igda.evals.bench.folder import Folder, start_study
 from igda.evals.bench.runs import GOOD_F1, Spent
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
+from igda.graphs.metrics import score_masks, true_mask
 from igda.graphs.priors import Prior, read_prior
 from igda.reports import judges
 from igda.study import Study
@@ -21,8 +21,8 @@ from igda.study import Study
 _SHAPE_A_GUESS = {"samples", "temperature", "max_tokens", "context_tokens"}
 
 
-class Judge(NamedTuple):
-    """A chat model, a recording, or else the embedded judge."""
+class JudgeSpec(NamedTuple):
+    """Names a chat model, a recording, or else the embedded judge."""
 
     model: str | None = None
     base_url: str | None = None
@@ -54,7 +54,7 @@ class Judge(NamedTuple):
 
 class FirstGuess(BaseModel):
     graph: str
-    by: Judge
+    by: JudgeSpec
     judge: str
     """As figures and tables name it."""
     form: str
@@ -81,7 +81,7 @@ class Guesses:
         self._dry_run = observer is None
 
     def of(
-        self, graph: DescribedGraph, judge: Judge, form: str = "", method: str = "static"
+        self, graph: DescribedGraph, judge: JudgeSpec, form: str = "", method: str = "static"
     ) -> FirstGuess:
         """`method` decides how a chat model is asked: by pair, or by list for calibrated."""
         file = judge.prior_file(graph.name)
@@ -102,9 +102,9 @@ class Guesses:
         return self.made[path]
 
     def _study(self, path: Path | None, inputs: dict[str, Any]) -> Study:
+        dry_run = self._dry_run and path is not None
         try:
-            dry_run = self._dry_run and path is not None
-            return studies.start(
+            return start_study(
                 path, self._settings, dry_run=dry_run, observer=self._observer, **inputs
             )
         except IgdaError as error:
@@ -116,7 +116,7 @@ class Guesses:
             ) from None
 
 
-def _read(study: Study, graph: DescribedGraph, by: Judge, form: str) -> FirstGuess:
+def _read(study: Study, graph: DescribedGraph, by: JudgeSpec, form: str) -> FirstGuess:
     state = study.journal.state()
     # Not `confidences()`, which for the calibrated method is already the belief's.
     signed = state.graph.guessed
@@ -129,8 +129,8 @@ def _read(study: Study, graph: DescribedGraph, by: Judge, form: str) -> FirstGue
         judge=judge,
         form=form,
         prior=Prior(source=judge, confidences=[(*edge, value) for edge, value in pairs]),
-        f1=measures.score_masks(signed >= 0, measures.true_mask(graph)).f1,
-        spent=measures.spent(study.trace()),
+        f1=score_masks(signed >= 0, true_mask(graph)).f1,
+        spent=Spent().plus(study.trace()),
     )
 
 

@@ -8,7 +8,7 @@ from langsmith import Client, uuid7
 from langsmith.utils import LangSmithError
 
 from igda.evals.bench import curves
-from igda.evals.bench.runs import Run, by_contender, by_graph
+from igda.evals.bench.runs import Run, by_contender, by_graph, judges_of
 from igda.graphs.errors import IgdaError
 
 
@@ -33,12 +33,8 @@ def _log(client: Client, runs: Sequence[Run], dataset: str) -> list[str]:
     names = []
     for contender, own in by_contender(runs).items():
         names.append(name := f"{contender} {datetime.now(UTC):%Y-%m-%d %H:%M:%S}")
-        judges = list(dict.fromkeys(run.judge for run in own))
-        project = client.create_project(
-            name,
-            reference_dataset_id=dataset_id,
-            metadata={"method": str(contender), "judges": judges},
-        )
+        metadata = {"method": str(contender), "judges": judges_of(own)}
+        project = client.create_project(name, reference_dataset_id=dataset_id, metadata=metadata)
         for run in own:
             _log_run(client, run, name, project.id, examples[run.graph])
         client.update_project(project.id, end_time=datetime.now(UTC))
@@ -55,7 +51,7 @@ def _examples(client: Client, dataset_id: UUID, graphs: Sequence[str]) -> dict[s
 
 
 def _log_run(client: Client, run: Run, project: str, project_id: UUID, example: UUID) -> None:
-    id_, now, last = uuid7(), datetime.now(UTC), run.points[-1]
+    id_, now, last = uuid7(), datetime.now(UTC), run.last
     client.create_run(
         str(run.contender),
         {"graph": run.graph, "seed": run.seed},
@@ -63,7 +59,7 @@ def _log_run(client: Client, run: Run, project: str, project_id: UUID, example: 
         id=id_,
         project_name=project,
         reference_example_id=example,
-        outputs={"judge": run.judge, "rounds": [point.model_dump() for point in run.points]},
+        outputs={"judge": run.judge, "rounds": [round_.model_dump() for round_ in run.rounds]},
         start_time=now,
         end_time=now,
     )

@@ -1,16 +1,29 @@
-"""What a sweep covers. This one model gives the flags, and is light enough for `--help`."""
+"""What a sweep covers. The flags of `igda bench` are made from this one model."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from igda import bundled
 from igda.agents.settings import Settings
+from igda.formats.graph_formats import read_graph
+from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 
 SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
 """The settings of a study that differ from run to run."""
 
+PAPER_GRAPHS = (
+    "arctic",
+    "asia",
+    "asphyxia",
+    "alzheimers",
+    "covid",
+    "neuropathic",
+    "sangiovese",
+    "brain",
+)
 _QUICK = {"graphs": ["arctic", "asia", "alzheimers", "covid"], "round_share": 0.1}
 
 
@@ -64,10 +77,10 @@ class Options(BaseModel):
             raise ValueError("A server's address needs the name of its model too: add --model.")
         return self
 
-    def refuse_others(self, measure: str, allowed: Collection[str]) -> None:
-        for name in sorted(self.model_dump(exclude_defaults=True).keys() - set(allowed)):
-            flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in sorted(allowed))
-            raise IgdaError(f"{measure} is a fixed measure, which has no {name}. It takes {flags}.")
+    def graphs_or_bundled(self, sizes: range) -> list[DescribedGraph]:
+        """The graphs that were named, or else the bundled ones with so many variables."""
+        named = load_graphs(self.graphs)
+        return named or [g for g in load_graphs(bundled.names()) if len(g.variables) in sizes]
 
     def schedule(self, variables: int) -> tuple[int, int, float]:
         """The experiments in a round, the rounds, and the share of all pairs that they test."""
@@ -76,3 +89,17 @@ class Options(BaseModel):
         to_the_end = -(-total // each)
         rounds = min(self.rounds or to_the_end, to_the_end)
         return each, rounds, min(each * rounds / total, 1)
+
+
+def load_graphs(names: Iterable[str]) -> list[DescribedGraph]:
+    """Each graph is called after its file, which is how its prior and its tables are found."""
+    graphs: dict[str, DescribedGraph] = {}
+    for file in dict.fromkeys(bundled.graph_file(name) for name in names):
+        graph = read_graph(file).model_copy(update={"name": file.stem})
+        if graph.name in bundled.names() and not bundled.holds(graph):
+            raise IgdaError(f"{file} is not the bundled {graph.name}, so it needs another name.")
+        if not graph.edges:
+            raise IgdaError(f"{file} has no edges, so there is nothing to score a method by.")
+        if graphs.setdefault(graph.name, graph) is not graph:
+            raise IgdaError(f"Two graphs are called {graph.name}. Rename one of the files.")
+    return list(graphs.values())

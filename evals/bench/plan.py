@@ -1,23 +1,25 @@
-"""Turns the options into trials. Each experiment of the paper is one function in `_EXPERIMENTS`."""
+"""Turns the options into jobs. Each comparison of the paper is one function in `_COMPARISONS`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
+from random import Random
 
 from igda.agents import updaters
 from igda.agents.methods import METHODS
 from igda.agents.settings import EMBEDDED
-from igda.evals.bench import problems
-from igda.evals.bench.git_trial import GitTrial, Tables
-from igda.evals.bench.guesses import FirstGuess, Guesses, Judge
+from igda.evals.bench.guesses import FirstGuess, Guesses, JudgeSpec
+from igda.evals.bench.jobs import GitJob, Job, StudyJob
 from igda.evals.bench.options import Options
+from igda.evals.bench.rows import PUBLISHED, TABLES, RowSource
 from igda.evals.bench.runs import GUESS_BY, HIDDEN, ROWS, UPDATES_BY, Contender
-from igda.evals.bench.trials import StudyTrial, Trial
 from igda.evals.git import GitSettings
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, missing_extra, suggestion, validating
+from igda.graphs.variables import Edge, Variable
 
 LISTING = "calibrated-listing"
 """`calibrated` from a first guess of its own kind, as a user gets it, and not the shared one."""
@@ -33,13 +35,13 @@ class Planner:
     guesses: Guesses
 
     @property
-    def first_judge(self) -> Judge:
-        return Judge(recording=self.options.prior) if self.options.prior else self.usual_updater
+    def first_judge(self) -> JudgeSpec:
+        return JudgeSpec(recording=self.options.prior) if self.options.prior else self.usual_updater
 
     @property
-    def usual_updater(self) -> Judge:
+    def usual_updater(self) -> JudgeSpec:
         settings = self.options.settings
-        return Judge(settings.model, settings.base_url) if settings.model else Judge()
+        return JudgeSpec(settings.model, settings.base_url) if settings.model else JudgeSpec()
 
     @property
     def methods(self) -> list[str]:
@@ -59,16 +61,16 @@ class Planner:
                 )
         return list(dict.fromkeys(self.options.methods)) or usual
 
-    def judge_named(self, text: str) -> Judge:
-        return Judge.named(text, self.options.settings.base_url)
+    def judge_named(self, text: str) -> JudgeSpec:
+        return JudgeSpec.named(text, self.options.settings.base_url)
 
-    def trials(self, graphs: Sequence[DescribedGraph]) -> list[Trial]:
-        return [trial for graph in graphs for part in _EXPERIMENTS for trial in part(self, graph)]
+    def jobs(self, graphs: Sequence[DescribedGraph]) -> list[Job]:
+        return [job for graph in graphs for part in _COMPARISONS for job in part(self, graph)]
 
     def studies(
-        self, graph: DescribedGraph, contender: Contender, guess: FirstGuess, updater: Judge
-    ) -> Iterator[Trial]:
-        """One trial for each seed."""
+        self, graph: DescribedGraph, contender: Contender, guess: FirstGuess, updater: JudgeSpec
+    ) -> Iterator[Job]:
+        """One job for each seed."""
         method = "calibrated" if contender.method == LISTING else contender.method
         row = METHODS[method]
         # With no chat model, the calibrated belief does its own updating.
@@ -87,7 +89,7 @@ class Planner:
                 "update_model": (updater.model or EMBEDDED) if updates else None,
                 "base_url": updater.base_url if updates else None,
             }
-            yield StudyTrial(
+            yield StudyJob(
                 graph=graph,
                 contender=contender,
                 seed=seed,
@@ -99,7 +101,7 @@ class Planner:
             )
 
 
-def _methods(planner: Planner, graph: DescribedGraph, condition: str = "") -> Iterator[Trial]:
+def _methods(planner: Planner, graph: DescribedGraph, condition: str = "") -> Iterator[Job]:
     for method in planner.methods:
         if method == LISTING:
             form = ", ".join(filter(None, ("by list", condition)))
@@ -112,12 +114,24 @@ def _methods(planner: Planner, graph: DescribedGraph, condition: str = "") -> It
         yield from planner.studies(graph, contender, guess, planner.usual_updater)
 
 
-def _names_hidden(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+def _names_hidden(planner: Planner, graph: DescribedGraph) -> Iterator[Job]:
     if planner.options.hide_names:
-        yield from _methods(planner, problems.with_names_hidden(graph), HIDDEN)
+        yield from _methods(planner, with_names_hidden(graph), HIDDEN)
 
 
-def _another_updater(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+def with_names_hidden(graph: DescribedGraph) -> DescribedGraph:
+    """Variables numbered by lot, since a file's order often follows the edges."""
+    names = sorted(variable.name for variable in graph.variables)
+    Random(0).shuffle(names)
+    hidden = {name: f"X{number:0{len(str(len(names)))}}" for number, name in enumerate(names, 1)}
+    return DescribedGraph(
+        name=graph.name,
+        variables=[Variable(name=name) for name in hidden.values()],
+        edges=[Edge(hidden[source], hidden[target]) for source, target in graph.edges],
+    )
+
+
+def _another_updater(planner: Planner, graph: DescribedGraph) -> Iterator[Job]:
     if planner.options.update_model:
         updater = planner.judge_named(planner.options.update_model)
         if updater.recording:
@@ -127,16 +141,16 @@ def _another_updater(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]
         yield from planner.studies(graph, contender, guess, updater)
 
 
-def _static_by_judge(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+def _static_by_judge(planner: Planner, graph: DescribedGraph) -> Iterator[Job]:
     judges = dict.fromkeys(map(planner.judge_named, planner.options.judges))
     if len(set(map(str, judges))) < len(judges):
         raise IgdaError("Two of the --judges have one name, so no figure could tell them apart.")
     for judge in judges:
         contender = Contender("static", GUESS_BY, str(judge))
-        yield from planner.studies(graph, contender, planner.guesses.of(graph, judge), Judge())
+        yield from planner.studies(graph, contender, planner.guesses.of(graph, judge), JudgeSpec())
 
 
-def _git(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
+def _git(planner: Planner, graph: DescribedGraph) -> Iterator[Job]:
     options = planner.options
     changes = {
         Contender(method): {"targets": targets}
@@ -151,28 +165,34 @@ def _git(planner: Planner, graph: DescribedGraph) -> Iterator[Trial]:
     if not changes or cycles(graph.edges):
         return
     shared = dict(change.partition("=")[::2] for change in options.git_settings)
-    tables = Tables.find(options.bif, graph)
+    source = _git_rows(options.bif, graph)
     size = len(graph.variables)
     for contender, own in changes.items():
         with validating("--git-settings"):
             settings = GitSettings.model_validate(shared | own)
         rows = f"{settings.observational_rows}x{settings.interventional_rows}"
         for seed in range(options.seeds):
-            yield GitTrial(
+            yield GitJob(
                 graph=graph,
                 contender=contender,
                 seed=seed,
-                judge=f"none ({rows} rows from {'BIF' if tables else 'random'} tables)",
+                judge=f"none ({rows} rows from {'BIF' if source.path else 'random'} tables)",
                 rounds=math.ceil(round(options.schedule(size)[2] * size, 9)),
                 settings=settings,
-                tables=tables,
+                source=source,
             )
 
 
-_EXPERIMENTS: tuple[Callable[[Planner, DescribedGraph], Iterator[Trial]], ...] = (
-    _methods,
-    _git,
-    _another_updater,
-    _static_by_judge,
-    _names_hidden,
-)
+def _git_rows(bif: str | None, graph: DescribedGraph) -> RowSource:
+    """A graph that has no file in the folder gets random tables."""
+    if bif and not Path(bif).exists():
+        raise IgdaError(f"There is no BIF file or folder at {bif}.")
+    path = bif and (Path(bif, f"{graph.name}.bif") if Path(bif).is_dir() else Path(bif))
+    if not path or not path.exists():
+        return RowSource(kind=TABLES)
+    source = RowSource.of_file(PUBLISHED, path)
+    source.tables(graph, seed=0)  # a file that does not fit stops the sweep before anything is paid
+    return source
+
+
+_COMPARISONS = (_methods, _git, _another_updater, _static_by_judge, _names_hidden)

@@ -22,15 +22,16 @@ def write_all(sweep: Sweep, folder: Folder) -> None:
             "graph": run.graph,
             "method": str(run.contender),
             "seed": run.seed,
-            **point.model_dump(),
+            **round_.model_dump(),
             "judge": run.judge,
         }
         for run in sweep.runs
-        for point in run.points
+        for round_ in run.rounds
     )
     write(folder.root / "results.csv", _csv(results))
-    write(folder.root / "summary.csv", _csv(r.model_dump() for r in summary.standings(sweep.runs)))
-    page = _template().render(
+    write(folder.root / "summary.csv", _csv(r.model_dump() for r in summary.seed_means(sweep.runs)))
+    template = files(__package__).joinpath("report.html").read_text("utf-8")
+    page = jinja2.Template(template, autoescape=True, undefined=jinja2.StrictUndefined).render(
         options=sweep.options.model_dump_json(exclude_defaults=True, indent=2),
         judges=summary.judges(sweep.runs),
         overall=summary.overall(sweep.runs),
@@ -71,8 +72,3 @@ def _drawing(graph: DescribedGraph, folder: Folder) -> str | None:
 
 def _inline(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(files(__package__).joinpath("report.html").read_text("utf-8"))

@@ -13,28 +13,32 @@ from pydantic import BaseModel
 from igda import bundled
 from igda.agents.observer import Observer
 from igda.agents.settings import EMBEDDED
-from igda.evals.bench import curves, problems, running
+from igda.cli.terminal import table
+from igda.evals.bench import curves, workers
 from igda.evals.bench.folder import Folder
-from igda.evals.bench.guesses import Guesses, Judge
+from igda.evals.bench.guesses import Guesses, JudgeSpec
+from igda.evals.bench.jobs import Job
 from igda.evals.bench.options import Options
 from igda.evals.bench.plan import Planner
-from igda.evals.bench.runs import GUESS_BY, Contender, Point, Run, by_graph, grouped
-from igda.evals.bench.summary import Table
-from igda.evals.bench.trials import Trial
+from igda.evals.bench.runs import GUESS_BY, Contender, RoundScore, Run, grouped, judges_of
 from igda.graphs.errors import IgdaError
 
 DEFAULTS = {"seeds": 3, "round_share": 0.02}
+SIZES = range(10, 51)
+NOTHING_TO_SAVE = "No graph has a first guess below F1 0.9, so there is nothing to save."
 
 _JUDGES = ("simulated", EMBEDDED, "strong")
-_SIZES = range(10, 51)
 _FORECAST_FROM = 0.1
 
 
-class Need(BaseModel):
+class ExperimentsNeeded(BaseModel):
     share: float
-    """Tested, to hold F1 0.9."""
+    """Of pairs tested, to hold F1 0.9."""
     area_above: float
     share_by_graph: dict[str, float]
+
+    def __str__(self) -> str:
+        return f"{self.share:.3f} ({self.area_above:.3f})"
 
 
 class Forecast(BaseModel):
@@ -43,12 +47,15 @@ class Forecast(BaseModel):
     mean_error: float
     coverage: float
 
+    def cells(self) -> list[str]:
+        return [f"{self.mean_error:.3f}", f"{self.coverage:.0%}"]
+
 
 class Saving(BaseModel):
     prior: str
     judge: str
-    static: Need
-    calibrated: Need
+    static: ExperimentsNeeded
+    calibrated: ExperimentsNeeded
     times_fewer: float
     at_a_tenth: Forecast
     """At the first round with 10% of pairs tested."""
@@ -56,47 +63,41 @@ class Saving(BaseModel):
     """At that round and each later one that leaves a pair untested."""
 
 
-def measure(
-    options: Options, folder: Folder, executor: Executor, observer: Observer
-) -> list[Saving]:
+def run(options: Options, folder: Folder, executor: Executor, observer: Observer) -> list[Saving]:
     """`options` are made with `DEFAULTS`. No chat model is asked."""
-    options.refuse_others("--savings", ["graphs", "judges", "prior", *DEFAULTS])
-    trials = list(_trials(Planner(options, Guesses(options.settings, folder, None)), observer))
-    if not trials:
-        raise IgdaError("No graph has a first guess below F1 0.9, so there is nothing to save.")
-    runs = running.run_all(trials, folder, executor, observer)
+    jobs = list(_jobs(Planner(options, Guesses(options.settings, folder, None)), observer))
+    if not jobs:
+        raise IgdaError(NOTHING_TO_SAVE)
+    runs = workers.run_all(jobs, folder, executor, observer)
     return [_saving(*group) for group in grouped(runs, lambda run: run.contender.detail).items()]
 
 
-def tables(savings: Sequence[Saving]) -> list[Table]:
-    def need(of: Need) -> str:
-        return f"{of.share:.3f} ({of.area_above:.3f})"
-
-    def forecast(of: Forecast) -> list[str]:
-        return [f"{of.mean_error:.3f}", f"{of.coverage:.0%}"]
-
-    needs = [
+def as_text(savings: Sequence[Saving]) -> str:
+    shares = [
         [
             row.prior,
-            str(len(row.static.share_by_graph)),
-            need(row.static),
-            need(row.calibrated),
+            len(row.static.share_by_graph),
+            row.static,
+            row.calibrated,
             f"{row.times_fewer:.2f}×",
             ", ".join(_worse_on(row)) or "none",
         ]
         for row in savings
     ]
-    forecasts = [[r.prior, *forecast(r.at_a_tenth), *forecast(r.from_a_tenth)] for r in savings]
-    return [
-        Table(["Prior", "Graphs", "Static", "Calibrated", "Fewer", "Needs more on"], needs),
-        Table(["Prior", "Error at 10%", "Coverage", "Error from 10% on", "Coverage"], forecasts),
-    ]
+    forecasts = [[row.prior, *row.at_a_tenth.cells(), *row.from_a_tenth.cells()] for row in savings]
+    parts = (
+        "The share of pairs tested to hold F1 0.9 (and the area above the F1 curve):",
+        table(["Prior", "Graphs", "Static", "Calibrated", "Fewer", "Needs more on"], shares),
+        "The expected F1 of calibrated: its mean error, and how often its interval held the F1:",
+        table(["Prior", "Error at 10%", "Coverage", "Error from 10% on", "Coverage"], forecasts),
+        "\n".join(f"Judge for {row.prior}: {row.judge}" for row in savings),
+    )
+    return "\n\n".join(parts)
 
 
-def _trials(planner: Planner, observer: Observer) -> Iterator[Trial]:
+def _jobs(planner: Planner, observer: Observer) -> Iterator[Job]:
     options = planner.options
-    graphs = problems.load(options.graphs or bundled.names())
-    graphs = [graph for graph in graphs if options.graphs or len(graph.variables) in _SIZES]
+    graphs = options.graphs_or_bundled(SIZES)
     given = [*filter(None, [options.prior]), *options.judges]
     for judge in map(planner.judge_named, dict.fromkeys(given or _JUDGES)):
         if judge.model:
@@ -108,10 +109,10 @@ def _trials(planner: Planner, observer: Observer) -> Iterator[Trial]:
             guess = planner.guesses.of(graph, judge)
             for method in () if guess.right_from_the_start else ("calibrated", "static"):
                 contender = Contender(method, GUESS_BY, str(judge))
-                yield from planner.studies(graph, contender, guess, Judge())
+                yield from planner.studies(graph, contender, guess, JudgeSpec())
 
 
-def _has_prior(judge: Judge, graph: str) -> bool:
+def _has_prior(judge: JudgeSpec, graph: str) -> bool:
     if judge.recording in bundled.RECORDINGS:
         return judge.recording in bundled.recordings(graph)
     file = judge.prior_file(graph)
@@ -120,39 +121,37 @@ def _has_prior(judge: Judge, graph: str) -> bool:
 
 def _saving(prior: str, runs: Sequence[Run]) -> Saving:
     by_method = grouped(runs, lambda run: run.contender.method)
-    static, calibrated = _need(by_method["static"]), _need(by_method["calibrated"])
+    static, calibrated = _needed(by_method["static"]), _needed(by_method["calibrated"])
     late = [
-        [point for point in run.points if point.share_tested >= _FORECAST_FROM]
+        [round_ for round_ in run.rounds if round_.share_tested >= _FORECAST_FROM]
         for run in by_method["calibrated"]
     ]
     return Saving(
         prior=prior,
-        judge="; ".join(dict.fromkeys(run.judge for run in runs)),
+        judge="; ".join(judges_of(runs)),
         static=static,
         calibrated=calibrated,
         times_fewer=static.share / calibrated.share if calibrated.share else float("inf"),
-        at_a_tenth=_forecast([points[0] for points in late]),
-        from_a_tenth=_forecast([point for points in late for point in points[:-1] or points]),
+        at_a_tenth=_forecast([rounds[0] for rounds in late]),
+        from_a_tenth=_forecast([round_ for rounds in late for round_ in rounds[:-1] or rounds]),
     )
 
 
-def _need(runs: Sequence[Run]) -> Need:
-    def share(run: Run) -> float:
-        held = curves.share_to_hold(run)
-        return 1 if held is None else held
-
-    shares = {graph: fmean(map(share, seeds)) for graph, seeds in by_graph(runs).items()}
+def _needed(runs: Sequence[Run]) -> ExperimentsNeeded:
+    shares = curves.shares_by_graph(runs)
     area = fmean(map(curves.area, runs))
-    return Need(share=fmean(shares.values()), area_above=1 - area, share_by_graph=shares)
+    return ExperimentsNeeded(
+        share=fmean(shares.values()), area_above=1 - area, share_by_graph=shares
+    )
 
 
-def _forecast(points: Sequence[Point]) -> Forecast:
-    def covered(point: Point) -> bool:
-        low, high = point.expected_f1_low or 0, point.expected_f1_high or 0
-        return round(low, 9) <= round(point.f1, 9) <= round(high, 9)
+def _forecast(rounds: Sequence[RoundScore]) -> Forecast:
+    def covered(round_: RoundScore) -> bool:
+        low, high = round_.expected_f1_low or 0, round_.expected_f1_high or 0
+        return round(low, 9) <= round(round_.f1, 9) <= round(high, 9)
 
-    errors = [abs((point.expected_f1 or 0) - point.f1) for point in points]
-    return Forecast(mean_error=fmean(errors), coverage=fmean(map(covered, points)))
+    errors = [abs((round_.expected_f1 or 0) - round_.f1) for round_ in rounds]
+    return Forecast(mean_error=fmean(errors), coverage=fmean(map(covered, rounds)))
 
 
 def _worse_on(saving: Saving) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -11,13 +10,12 @@ from igda.evals.bench.curves import Mean
 from igda.evals.bench.guesses import FirstGuess
 from igda.evals.bench.runs import Run, by_contender, by_graph, grouped
 
+Cells = dict[str, str]
+"""One row of a table, by its headings."""
+_SHARE = "Share to hold F1 0.9"
 
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
 
-
-class Standing(BaseModel):
+class SeedMeans(BaseModel):
     """One method on one graph, as means over seeds. These are the columns of summary.csv."""
 
     graph: str
@@ -39,71 +37,72 @@ class Standing(BaseModel):
     tokens: float
 
 
-def standings(runs: Sequence[Run]) -> list[Standing]:
-    return [_standing(seeds) for seeds in grouped(runs, lambda r: (r.graph, r.contender)).values()]
+def seed_means(runs: Sequence[Run]) -> list[SeedMeans]:
+    return [
+        _seed_means(seeds) for seeds in grouped(runs, lambda r: (r.graph, r.contender)).values()
+    ]
 
 
-def overall(runs: Sequence[Run]) -> Table:
+def overall(runs: Sequence[Run]) -> list[Cells]:
     """Means over graphs. A margin is over the seeds' means, so it leaves out how graphs differ."""
     plain = [run for run in runs if not run.contender.condition]
-    ranks = curves.ranks(plain) if plain else {}
+    ranks = curves.ranks(plain)[1] if plain else {}
     rows = []
     for contender, own in by_contender(runs).items():
         seeds = grouped(own, lambda run: run.seed).values()
         held = [[curves.share_to_hold(run) for run in seed] for seed in seeds]
         missed = sum(shares.count(None) for shares in held)
         share = curves.mean([fmean(share or 0 for share in shares) for shares in held])
+        area = curves.mean([fmean(map(curves.area, seed)) for seed in seeds])
+        error = curves.calibration_error(own)
         rows.append(
-            [
-                str(contender),
-                str(len(by_graph(own))),
-                f"{curves.mean([fmean(map(curves.area, seed)) for seed in seeds]):.3f}",
-                f"not in {missed} of {len(own)} runs" if missed else f"{share:.2f}",
-                f"{ranks[contender].means.mean():.2f}" if contender in ranks else "",
-                _number(curves.calibration_error(own), ".2f"),
-                f"{sum(run.points[-1].calls for run in own):,}",
-                f"{sum(run.points[-1].unanswered for run in own):,}",
-            ]
+            {
+                "Method": str(contender),
+                "Graphs": str(len(by_graph(own))),
+                "Area": f"{area:.3f}",
+                _SHARE: f"not in {missed} of {len(own)} runs" if missed else f"{share:.2f}",
+                "Mean rank": f"{ranks[contender].mean():.2f}" if contender in ranks else "",
+                "Calibration error": "" if error is None else f"{error:.2f}",
+                "Calls": f"{sum(run.last.calls for run in own):,}",
+                "Unanswered": f"{sum(run.last.unanswered for run in own):,}",
+            }
         )
-    header = ["Method", "Graphs", "Area", "Share to hold F1 0.9", "Mean rank", "Calibration error"]
-    return Table([*header, "Calls", "Unanswered"], rows)
+    return rows
 
 
-def by_graph_and_method(runs: Sequence[Run]) -> Table:
-    header = ["Graph", "Method", "First F1", "Last F1", "Area", "Share to hold F1 0.9"]
-    header += ["F1 from experiments", "F1 from updates", "Calls", "Unanswered", "Tokens"]
-    rows = [
-        [
-            row.graph,
-            row.method,
-            f"{row.first_f1:.2f}",
-            f"{row.last_f1:.2f}",
-            f"{Mean(row.area, row.area_margin):.3f}",
-            "not reached"
+def by_graph_and_method(runs: Sequence[Run]) -> list[Cells]:
+    return [
+        {
+            "Graph": row.graph,
+            "Method": row.method,
+            "First F1": f"{row.first_f1:.2f}",
+            "Last F1": f"{row.last_f1:.2f}",
+            "Area": f"{Mean(row.area, row.area_margin):.3f}",
+            _SHARE: "not reached"
             if row.share_to_hold is None
             else f"{Mean(row.share_to_hold, row.share_to_hold_margin):.2f}",
-            f"{row.f1_gain_from_experiments:+.2f}",
-            f"{row.f1_gain_from_updates:+.2f}",
-            *(f"{count:,.0f}" for count in (row.calls, row.unanswered, row.tokens)),
-        ]
-        for row in standings(runs)
+            "F1 from experiments": f"{row.f1_gain_from_experiments:+.2f}",
+            "F1 from updates": f"{row.f1_gain_from_updates:+.2f}",
+            "Calls": f"{row.calls:,.0f}",
+            "Unanswered": f"{row.unanswered:,.0f}",
+            "Tokens": f"{row.tokens:,.0f}",
+        }
+        for row in seed_means(runs)
     ]
-    return Table(header, rows)
 
 
-def first_guesses(guesses: Sequence[FirstGuess]) -> Table:
-    rows = [
-        [
-            guess.graph,
-            "; ".join(filter(None, (guess.judge, guess.form))),
-            f"{guess.f1:.2f}" + " †" * guess.right_from_the_start,
-            f"{guess.spent.calls:,}",
-            f"{guess.spent.unanswered:,}",
-            f"{guess.spent.input_tokens + guess.spent.output_tokens:,}",
-        ]
+def first_guesses(guesses: Sequence[FirstGuess]) -> list[Cells]:
+    return [
+        {
+            "Graph": guess.graph,
+            "Judge": "; ".join(filter(None, (guess.judge, guess.form))),
+            "F1": f"{guess.f1:.2f}" + " †" * guess.right_from_the_start,
+            "Calls": f"{guess.spent.calls:,}",
+            "Unanswered": f"{guess.spent.unanswered:,}",
+            "Tokens": f"{guess.spent.input_tokens + guess.spent.output_tokens:,}",
+        }
         for guess in guesses
     ]
-    return Table(["Graph", "Judge", "F1", "Calls", "Unanswered", "Tokens"], rows)
 
 
 def judges(runs: Sequence[Run]) -> list[str]:
@@ -117,31 +116,27 @@ def judges(runs: Sequence[Run]) -> list[str]:
     ]
 
 
-def _standing(seeds: Sequence[Run]) -> Standing:
+def _seed_means(seeds: Sequence[Run]) -> SeedMeans:
     area = curves.mean([curves.area(run) for run in seeds])
     held = [share for share in map(curves.share_to_hold, seeds) if share is not None]
     share = curves.mean(held) if len(held) == len(seeds) else None
-    points = [point for run in seeds for point in run.points]
-    ends = [run.points[-1] for run in seeds]
-    return Standing(
+    rounds = [round_ for run in seeds for round_ in run.rounds]
+    ends = [run.last for run in seeds]
+    return SeedMeans(
         graph=seeds[0].graph,
         method=str(seeds[0].contender),
         judge=seeds[0].judge,
         seeds=len(seeds),
-        first_f1=fmean(run.points[0].f1 for run in seeds),
+        first_f1=fmean(run.rounds[0].f1 for run in seeds),
         last_f1=fmean(end.f1 for end in ends),
         area=area.value,
         area_margin=area.margin,
         share_to_hold=share.value if share else None,
         share_to_hold_margin=share.margin if share else None,
-        f1_gain_from_experiments=sum(p.f1_gain_from_experiments for p in points) / len(seeds),
-        f1_gain_from_updates=sum(p.f1_gain_from_updates for p in points) / len(seeds),
+        f1_gain_from_experiments=sum(r.f1_gain_from_experiments for r in rounds) / len(seeds),
+        f1_gain_from_updates=sum(r.f1_gain_from_updates for r in rounds) / len(seeds),
         calibration_error=curves.calibration_error(seeds),
         calls=fmean(end.calls for end in ends),
         unanswered=fmean(end.unanswered for end in ends),
         tokens=fmean(end.input_tokens + end.output_tokens for end in ends),
     )
-
-
-def _number(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)

@@ -1,15 +1,57 @@
-"""Where trials run: on this machine's cores or on a Dask cluster, behind one `Executor`."""
+"""Does jobs on this machine's cores or on a Dask cluster, behind one `Executor`."""
 
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor, ProcessPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    ProcessPoolExecutor,
+    as_completed,
+)
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from igda.agents.observer import Observer
+from igda.evals.bench.folder import Folder, write
+from igda.evals.bench.jobs import Job
+from igda.evals.bench.runs import Run
 from igda.graphs.errors import IgdaError, missing_extra
+
+
+def run_all(
+    jobs: Sequence[Job], folder: Folder, executor: Executor, observer: Observer
+) -> list[Run]:
+    """Does the jobs that have no saved run, and saves each as it ends. A fault stops them all."""
+    runs = {place: run for place, job in enumerate(jobs) if (run := job.saved_run(folder))}
+    # The largest first, so that no core is left with a long one at the end.
+    due = sorted(set(range(len(jobs))) - set(runs), key=lambda p: -len(jobs[p].graph.variables))
+    futures = {executor.submit(_work, jobs[place], folder): place for place in due}
+    observer.progress("runs", len(runs), len(jobs))
+    for future in as_completed(futures):
+        job = jobs[futures[future]]
+        try:
+            run = runs[futures[future]] = future.result()
+        except IgdaError as error:
+            raise IgdaError(f"{job}: {error}") from None
+        except BrokenExecutor:
+            raise IgdaError(
+                "A worker died, perhaps for lack of memory. Finished runs are saved: run the "
+                "command again, with fewer --workers."
+            ) from None
+        write(job.run_file(folder), run.model_dump_json())
+        observer.progress("runs", len(runs), len(jobs))
+    return [runs[place] for place in range(len(jobs))]
+
+
+def _work(job: Job, folder: Folder) -> Run:
+    threadpool_limits(1)  # there is a worker on every core already
+    return job.run(folder)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from igda.evals.sampling import CategoricalNetwork, from_bif, random_tables
 from igda.graphs.arrays import Mask
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, validating
+from igda.graphs.metrics import score_masks, true_mask
 
 # The data sizes, λ and length of ENCO's own runs on small published networks.
 AMPLE = GitSettings(
@@ -24,23 +25,22 @@ AMPLE = GitSettings(
 )
 
 
-def recover(networks: list[CategoricalNetwork], settings: GitSettings) -> None:
+def recover(networks: list[CategoricalNetwork], truth: Mask, settings: GitSettings) -> None:
     """Print how far ENCO ends from the true graph, given ample data."""
     for seed, network in enumerate(networks):
-        predicted = run_enco(network.categories, network.sampler(seed), settings, seed)
-        truth = _true_edges(network)
-        wrong = predicted != truth
-        distance = np.triu(wrong | wrong.T).sum()
-        print(f"seed {seed}: SHD {distance}, F1 {_f1(predicted, truth):.2f}", flush=True)
+        score = score_masks(
+            run_enco(network.categories, network.sampler(seed), settings, seed), truth
+        )
+        print(f"seed {seed}: SHD {score.shd}, F1 {score.f1:.2f}", flush=True)
 
 
-def compare(networks: list[CategoricalNetwork], shared: GitSettings) -> None:
+def compare(networks: list[CategoricalNetwork], truth: Mask, shared: GitSettings) -> None:
     """Print F1 by round for gradient and random targets, on the same rows."""
     areas = []
     for targets in ("gradient", "random"):
         settings = shared.model_copy(update={"targets": targets})
         started = time.process_time()
-        curves = np.array([_f1_curve(net, settings, seed) for seed, net in enumerate(networks)])
+        curves = np.array([_f1s(net, truth, settings, seed) for seed, net in enumerate(networks)])
         seconds = (time.process_time() - started) / len(networks)
         areas.append(curves.mean(axis=1))
         print(f"{targets}: mean F1 {curves.mean():.3f}, {seconds:.1f} CPU s a run")
@@ -51,27 +51,9 @@ def compare(networks: list[CategoricalNetwork], shared: GitSettings) -> None:
         print(f"gradient − random: {gains.mean():+.3f} ± {error:.3f} (standard error)")
 
 
-def _f1_curve(network: CategoricalNetwork, settings: GitSettings, seed: int) -> list[float]:
+def _f1s(network: CategoricalNetwork, truth: Mask, settings: GitSettings, seed: int) -> list[float]:
     rounds = run_git(network.categories, network.sampler(seed), settings, seed)
-    truth = _true_edges(network)
-    return [_f1(step.predicted, truth) for step in rounds if step.target is not None]
-
-
-def _true_edges(network: CategoricalNetwork) -> Mask:
-    nodes = range(len(network.categories))
-    return np.array([np.isin(nodes, parents) for parents in network.structure.parents]).T
-
-
-def _f1(predicted: Mask, truth: Mask) -> float:
-    return float(2 * (predicted & truth).sum() / max(predicted.sum() + truth.sum(), 1))
-
-
-def _networks(path: Path, bif: Path | None, count: int) -> list[CategoricalNetwork]:
-    with validating(path):
-        graph = DescribedGraph.model_validate_json(path.read_bytes())
-    if bif:
-        return [from_bif(bif, graph)] * count
-    return [random_tables(graph, seed) for seed in range(count)]
+    return [score_masks(step.predicted, truth).f1 for step in rounds if step.target is not None]
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -98,7 +80,11 @@ def main(argv: list[str] | None = None) -> None:
     try:
         with validating("--set"):
             settings = GitSettings.model_validate(defaults.model_dump() | changes)
-        check(_networks(args.graph, args.bif, args.seeds), settings)
+        with validating(args.graph):
+            graph = DescribedGraph.model_validate_json(args.graph.read_bytes())
+        published = args.bif and from_bif(args.bif, graph)
+        networks = [published or random_tables(graph, seed) for seed in range(args.seeds)]
+        check(networks, true_mask(graph), settings)
     except (IgdaError, OSError) as error:
         sys.exit(str(error))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from igda.evals.sampling.categorical import CategoricalNetwork, Table
+from igda.evals.sampling.categorical import CategoricalNetwork, FullTable
 from igda.evals.sampling.network import Structure
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, missing_extra
@@ -78,7 +78,7 @@ def _some(items: Iterable[object], limit: int = 5) -> str:
     return ", ".join(listed[:limit]) + rest
 
 
-def _table(cpd: Any, parents: Sequence[str]) -> Table:
+def _table(cpd: Any, parents: Sequence[str]) -> FullTable:
     values = cpd.values.transpose([cpd.variables.index(name) for name in [*parents, cpd.variable]])
     # Files round their probabilities.
-    return Table(values.shape[-1], values / np.sum(values, axis=-1, keepdims=True))
+    return FullTable(values.shape[-1], values / np.sum(values, axis=-1, keepdims=True))

@@ -35,7 +35,7 @@ class CategoricalMechanism(ABC):
 
 
 @dataclass(frozen=True)
-class Table(CategoricalMechanism):
+class FullTable(CategoricalMechanism):
     table: Floats
     """An axis for each parent, then one for the variable itself."""
 

@@ -1,4 +1,6 @@
-from igda.graphs.metrics import score
+import numpy as np
+
+from igda.graphs.metrics import score, score_masks
 
 
 def test_a_reversed_edge_costs_f1_twice_and_the_distance_once():
@@ -9,3 +11,11 @@ def test_a_reversed_edge_costs_f1_twice_and_the_distance_once():
 def test_empty_graphs():
     assert score(set(), set()).f1 == 1
     assert score(set(), {("a", "b")}).f1 == 0
+
+
+def test_masks_score_as_their_edges_do():
+    rng = np.random.default_rng(0)
+    for density in np.linspace(0, 1, 20):
+        masks = (rng.random((2, 6, 6)) < density) & ~np.eye(6, dtype=bool)
+        edges = [set(map(tuple, np.argwhere(mask).tolist())) for mask in masks]
+        assert score_masks(*masks) == score(*edges)

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 from igda.cli.parser import build_parser
 from igda.cli.terminal import say
@@ -17,11 +18,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     # The belief's matrices are small, and BLAS threads slow them fivefold on busy cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # collections take a sixth of the time of the imports
-    args = build_parser().parse_args(argv)
+    parser = build_parser()
+    args, unread = parser.parse_known_args(argv)
+    if unread and args.command != "bench":
+        parser.error(f"unrecognized arguments: {' '.join(unread)}")
     try:
-        from igda.cli import commands
+        if args.command == "bench":
+            # By name, since the evaluation is built on igda and not the other way round.
+            import_module("igda.evals.bench.command").main(unread)
+        else:
+            from igda.cli import commands
 
-        getattr(commands, args.command)(args)
+            getattr(commands, args.command)(args)
         sys.stdout.flush()
     except IgdaError as error:
         say(f"igda: {error}")

@@ -9,7 +9,6 @@ from igda import bundled
 from igda.agents.record.calls import CallFilter
 from igda.agents.settings import Settings
 from igda.cli import render
-from igda.cli.bench import run as bench  # noqa: F401
 from igda.cli.flags import given
 from igda.cli.parser import DEFAULT_ROUNDS
 from igda.cli.progress import TerminalObserver

@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from igda.agents.record.calls import CallFilter
 from igda.agents.settings import FIXED, Settings
-from igda.cli import bench
 from igda.cli.flags import flags_from
 
 DEFAULT_ROUNDS = 10
@@ -113,7 +112,7 @@ def build_parser() -> ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", help="Only print the address.")
     _settings(serve)
 
-    bench.add_arguments(command("bench", "Run the evaluation."))
+    commands.add_parser("bench", help="Run the evaluation.", add_help=False)  # reads its own flags
 
     graphs = command("graphs", "List the bundled graphs, or give one's credit.")
     graphs.add_argument("name", nargs="?", metavar="NAME")

@@ -116,3 +116,17 @@ def test_a_cluster_needs_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(IgdaError, match="--extra dask"), workers.on_dask("unused"):
         pass
+
+
+def test_only_the_bench_command_loads_the_evaluation():
+    script = """import sys; from igda.cli import main; main(["graphs"])
+print([name for name in sys.modules if name.startswith("igda.evals")])"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1] == "[]"
+
+
+@pytest.mark.parametrize(("name", "flag"), [("bench", "--dag"), ("graphs", "--quick")])
+def test_a_flag_of_another_command_is_refused(igda, capsys, name, flag):
+    with pytest.raises(SystemExit, match="2"):
+        igda(name, flag)
+    assert f"unrecognized arguments: {flag}" in capsys.readouterr().err

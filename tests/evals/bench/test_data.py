@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from igda import bundled
-from igda.evals.bench import data_pc
-from igda.evals.bench.data_sources import ROWS, TABLES, Source, as_table
+from igda.evals.bench import pc
+from igda.evals.bench.rows import ROW_COUNT, TABLES, RowSource, as_columns
 from igda.evals.sampling import random_mechanisms, random_tables
 from igda.formats.tables import as_text
 
@@ -14,7 +14,7 @@ SMALL = ["--graphs", "covid", "--seeds", 1, "--workers", 1, "--json"]
 
 def test_sampled_rows_save_experiments_and_a_file_is_reported_by_its_name(igda, tmp_path):
     graph = bundled.graph("covid")
-    table = as_table(graph, random_mechanisms(graph, 9).sample(300, np.random.default_rng(0)))
+    table = as_columns(graph, random_mechanisms(graph, 9).sample(300, np.random.default_rng(0)))
     (tmp_path / "lab.csv").write_text(as_text([list(table), *zip(*table.values(), strict=True)]))
     flags = ["--prior", "simulated", "--round-share", 0.1, *SMALL]
     done = igda("bench", "--data", f"covid={tmp_path / 'lab.csv'}", *flags)
@@ -35,18 +35,18 @@ def test_the_error_rates_count_every_pair_once(igda):
 
 def test_git_starts_from_the_same_rows():
     graph = bundled.graph("asia")
-    ours = Source(kind=TABLES).table(graph, seed=3)
-    assert ours == as_table(graph, random_tables(graph, 3).sampler(3)(ROWS, None))
+    ours = RowSource(kind=TABLES).data(graph, seed=3)
+    assert ours == as_columns(graph, random_tables(graph, 3).sampler(3)(ROW_COUNT, None))
 
 
-@pytest.mark.parametrize("test", [data_pc.CHI_SQUARE, data_pc.FISHER_Z])
+@pytest.mark.parametrize("test", [pc.CHI_SQUARE, pc.FISHER_Z])
 def test_pc_keeps_a_direction_that_it_found_and_both_where_it_found_none(test):
     pytest.importorskip("causallearn")
     a, b, d, *noise = np.random.default_rng(1).standard_normal((5, 1000))
     columns = {"e": d + noise[0], "d": d, "c": a + b + noise[1], "b": b, "a": a}
-    edges = data_pc.pc_edges(columns, list("abcdef"), test)
+    edges = pc.pc_edges(columns, list("abcdef"), test)
     assert np.argwhere(edges).tolist() == [[0, 2], [1, 2], [3, 4], [4, 3]]
-    said = {(s, t): value for s, t, value in data_pc.as_prior(edges, list("abcdef")).confidences}
+    said = {(s, t): value for s, t, value in pc.as_prior(edges, list("abcdef")).confidences}
     assert [said["a", "c"], said["c", "a"], said["d", "e"], said["e", "d"]] == [80, -90, 0, 0]
 
 

@@ -31,7 +31,7 @@ def test_it_measures_a_folder_of_priors_on_the_graphs_that_need_experiments(out,
     shutil.copy(bundled.prior_file("simulated", "asia"), tmp_path)  # too small
     options, notices = Options(**savings.DEFAULTS | {"seeds": 1}, prior=str(tmp_path)), Notices()
     with ThreadPoolExecutor(1) as executor:
-        [saving] = savings.measure(options, out, executor, notices)
+        [saving] = savings.run(options, out, executor, notices)
 
     static, _, _ = directly("static")
     calibrated, expected, real = directly("calibrated")
@@ -40,4 +40,4 @@ def test_it_measures_a_folder_of_priors_on_the_graphs_that_need_experiments(out,
     assert saving.at_a_tenth.mean_error == pytest.approx(abs(expected.f1.mean - real))
     assert saving.at_a_tenth.coverage == (expected.f1.low <= real <= expected.f1.high)
     assert "Left out brain" in notices.text
-    assert savings.tables([saving])[0].rows[0][4] == f"{static / calibrated:.2f}×"
+    assert savings.as_text([saving]).splitlines()[3].split()[-2] == f"{static / calibrated:.2f}×"

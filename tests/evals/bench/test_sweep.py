@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from igda import IgdaError, KnownGraph, Observer, Study, bundled
-from igda.evals.bench import problems, sweep
+from igda.evals.bench import plan, sweep
 from igda.evals.bench.options import Options
 
 from support import FARM, FARM_EDGES, FARM_PRIOR, KEY, Notices, arbitrary, refusal, verdict
@@ -31,11 +31,11 @@ def test_a_run_is_what_a_study_gives(swept):
         settings = {"method": run.contender.method, "seed": run.seed, "per_round": 4}
         study = Study.create(None, FARM, prior=FARM_PRIOR, **settings)
         study.run(KnownGraph(FARM_EDGES))
-        assert [(p.f1, p.precision, p.recall, p.shd) for p in run.points] == [
+        assert [(p.f1, p.precision, p.recall, p.shd) for p in run.rounds] == [
             pytest.approx(round_.score) for round_ in study.history()
         ]
         assert run.judge == "recorded (made up for the tests)"
-    assert [point.experiments for point in done.runs[0].points] == [0, 4, 8, 12]
+    assert [round_.experiments for round_ in done.runs[0].rounds] == [0, 4, 8, 12]
     assert len(done.runs) == 4
 
 
@@ -50,10 +50,10 @@ def test_all_methods_and_seeds_share_one_first_guess_and_every_call_is_counted(s
     by_pair, by_list = done.guesses
     assert (by_pair.spent.calls, by_list.spent.calls) == (12, 8)
     face_value = [run for run in done.runs if "calibrated" not in run.contender.method]
-    assert {run.points[0].f1 for run in face_value} == {by_pair.f1}
-    assert sum(run.points[-1].calls for run in done.runs) == len(server.requests) - 20
-    assert named(done)["static"].points[-1].calls == 0
-    assert [point.calls for point in named(done)["global-update"].points] == [0, 1, 2, 2]
+    assert {run.rounds[0].f1 for run in face_value} == {by_pair.f1}
+    assert sum(run.last.calls for run in done.runs) == len(server.requests) - 20
+    assert named(done)["static"].last.calls == 0
+    assert [round_.calls for round_ in named(done)["global-update"].rounds] == [0, 1, 2, 2]
     assert "Secret" not in "".join(request.prompt for request in server.requests)
 
 
@@ -88,17 +88,17 @@ def test_other_options_reuse_only_what_they_leave_unchanged(swept, serve):
 
     first, short = paid_for(rounds=1)
     more, long = paid_for()
-    assert (first, first + more) == (12 + short.points[-1].calls, 12 + long.points[-1].calls)
+    assert (first, first + more) == (12 + short.last.calls, 12 + long.last.calls)
     assert paid_for({"concurrency": 2, "timeout": 9}) == (0, long)
-    assert paid_for(rounds=2)[1].points == long.points[:3]
+    assert paid_for(rounds=2)[1].rounds == long.rounds[:3]
     calls, other = paid_for(per_round=6)
-    assert (calls, len(other.points)) == (other.points[-1].calls, 3)
+    assert (calls, len(other.rounds)) == (other.last.calls, 3)
     assert paid_for({"temperature": 1})[0] == first + more
 
 
 def test_a_changed_prior_or_graph_or_a_damaged_result_is_run_again(swept, farm, out):
     def first_f1():
-        return swept(prior="prior.json", methods=["static"]).runs[0].points[0].f1
+        return swept(prior="prior.json", methods=["static"]).runs[0].rounds[0].f1
 
     assert first_f1() == 0.4
     for file in (out.root / "runs").iterdir():
@@ -127,7 +127,7 @@ def test_with_names_hidden_a_judge_sees_nothing_of_the_graph(swept, serve):
     server = serve(knowing)
     runs = named(swept(methods=["igda"], hide_names=True, settings=chat(server)))
     assert [run.right_from_the_start for run in runs.values()] == [True, False]
-    assert runs["igda (names hidden)"].points[-1].f1 == 1
+    assert runs["igda (names hidden)"].last.f1 == 1
     hidden = "".join(request.prompt for request in server.requests if '"X1"' in request.prompt)
     assert hidden
     assert not any(word in hidden for word in [*FARM, *FARM.values(), "wheat"])
@@ -135,9 +135,9 @@ def test_with_names_hidden_a_judge_sees_nothing_of_the_graph(swept, serve):
 
 def test_hidden_names_keep_the_shape_but_neither_aliases_nor_order():
     asia = bundled.graph("asia")
-    hidden = problems.with_names_hidden(asia)
+    hidden = plan.with_names_hidden(asia)
     backwards = asia.model_copy(update={"variables": asia.variables[::-1]})
-    assert problems.with_names_hidden(backwards) == hidden
+    assert plan.with_names_hidden(backwards) == hidden
     assert {(v.description, v.alias) for v in hidden.variables} == {("", None)}
     assert (hidden.domain, hidden.provenance) == ("", {})
     degrees = [sorted(d for _, d in graph.to_networkx().in_degree) for graph in (asia, hidden)]
@@ -155,14 +155,14 @@ def test_another_model_updates_and_others_guess_each_at_its_own_server(swept, se
         "static (guess by prior.json)": "recorded (made up for the tests)",
     }
     assert Counter(request.body["model"] for request in big.requests) == {"m": 12, "third": 12}
-    assert len(small.requests) == runs["igda (updates by small)"].points[-1].calls > 0
+    assert len(small.requests) == runs["igda (updates by small)"].last.calls > 0
     assert not first_guess_prompts(small)
 
 
 def test_after_a_recording_the_embedded_judge_updates_and_says_so(swept, embedded_model):
     runs = named(swept(graphs=["covid"], prior="simulated", methods=["igda", "static"], rounds=5))
     assert runs["igda"].judge == runs["static"].judge + "; updates by embedded"
-    assert runs["igda"].points[-1].brier != runs["static"].points[-1].brier
+    assert runs["igda"].last.brier != runs["static"].last.brier
 
 
 def test_a_failing_run_is_named_and_no_key_reaches_a_file(swept, serve, out, monkeypatch):
@@ -190,9 +190,9 @@ def test_git_takes_the_acyclic_graphs_and_the_rows_asked_for(swept):
         ("cancer", "git (rows 20x100)", "none (20x100 rows from random tables)"),
     ]
     full, starved = done.runs
-    assert [point.share_tested for point in full.points] == [0, 0.2, 0.4, 0.6, 0.8, 1]
-    assert full.points[0].f1 == 0 < full.points[-1].f1
-    assert full.points != starved.points
+    assert [round_.share_tested for round_ in full.rounds] == [0, 0.2, 0.4, 0.6, 0.8, 1]
+    assert full.rounds[0].f1 == 0 < full.last.f1
+    assert full.rounds != starved.rounds
     with pytest.raises(IgdaError, match="only graphs without cycles"):
         swept(graphs=["arctic"], **given)
     with pytest.raises(IgdaError, match="no BIF file"):

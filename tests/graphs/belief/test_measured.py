@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from igda import bundled
-from igda.evals.bench.measures import score_masks, true_mask
 from igda.evals.sampling import random_mechanisms
 from igda.graphs.belief import best_prediction, fit, outlook, probabilities, probability
 from igda.graphs.data.measuring import measure
 from igda.graphs.evidence import Evidence
+from igda.graphs.metrics import score_masks, true_mask
 
 GRAPH = bundled.graph("asphyxia")
 NAMES = [variable.name for variable in GRAPH.variables]

@@ -1,4 +1,4 @@
-"""Where a benchmark's observational rows come from."""
+"""Where a benchmark's rows of measurements come from."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,15 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from igda.evals.bench import problems
-from igda.evals.sampling import Network, from_bif, random_mechanisms, random_tables
+from igda.evals.bench.options import load_graphs
+from igda.evals.sampling import (
+    CategoricalNetwork,
+    Network,
+    from_bif,
+    random_mechanisms,
+    random_tables,
+)
 from igda.formats.text import read_bytes
 from igda.graphs.data.cells import TableLike, read_cells
 from igda.graphs.data.columns import read_columns
 from igda.graphs.described import DescribedGraph
 from igda.inputs import as_path
 
-ROWS = 1_000
+ROW_COUNT = 1_000
 
 PUBLISHED = "published tables"
 TABLES = "random tables"
@@ -28,49 +34,58 @@ MISLABELLED = "mislabelled"
 REAL = "real"
 
 
-class Source(BaseModel):
+class RowSource(BaseModel):
     kind: str
     path: Path | None = None
     digest: str = ""
     """So that results from an earlier version of the file are not taken for this one's."""
 
     @classmethod
+    def of_file(cls, kind: str, path: Path) -> Self:
+        digest = hashlib.sha256(read_bytes(path, limit=2**31)).hexdigest()
+        return cls(kind=kind, path=path.absolute(), digest=digest)
+
+    @classmethod
     def given(cls, text: str) -> tuple[DescribedGraph, Self]:
         """GRAPH=FILE, or a FILE that is named after its graph. A bad one fails before any run."""
         name, _, file = ("", "", text) if Path(text).exists() else text.rpartition("=")
         path = as_path(file).absolute()
-        digest = hashlib.sha256(read_bytes(path, limit=2**31)).hexdigest()
-        (graph,) = problems.load([name or path.stem])
-        source = cls(kind=PUBLISHED if path.suffix == ".bif" else REAL, path=path, digest=digest)
+        source = cls.of_file(PUBLISHED if path.suffix == ".bif" else REAL, path)
+        (graph,) = load_graphs([name or path.stem])
         source.columns(graph, seed=0)
         return graph, source
 
     def __str__(self) -> str:
         return self.path.name if self.path and self.kind == REAL else self.kind
 
-    def network(self, graph: DescribedGraph, seed: int) -> Network[Any]:
-        if self.path:
-            return from_bif(self.path, graph)
-        return (random_tables if self.kind == TABLES else random_mechanisms)(graph, seed)
+    @property
+    def is_categorical(self) -> bool:
+        return self.kind in (PUBLISHED, TABLES)
 
-    def table(self, graph: DescribedGraph, seed: int) -> TableLike:
+    def tables(self, graph: DescribedGraph, seed: int) -> CategoricalNetwork:
+        return from_bif(self.path, graph) if self.path else random_tables(graph, seed)
+
+    def network(self, graph: DescribedGraph, seed: int) -> Network[Any]:
+        return self.tables(graph, seed) if self.is_categorical else random_mechanisms(graph, seed)
+
+    def data(self, graph: DescribedGraph, seed: int) -> TableLike:
         if self.path and self.kind == REAL:
             return self.path
-        return as_table(graph, self._rows(graph, seed))
+        rng, shape = np.random.default_rng(seed), (ROW_COUNT, len(graph.variables))
+        if self.kind == NOISE:
+            noise = rng.integers(3, size=shape) if seed % 2 else rng.standard_normal(shape)
+            return as_columns(graph, noise)
+        # The first draw of this sampler is also what GIT starts from.
+        rows = self.network(graph, seed).sampler(seed)(ROW_COUNT, None)
+        if self.kind == MISLABELLED:
+            rows = rng.permutation(rows, axis=1)
+        return as_columns(graph, rows)
 
     def columns(self, graph: DescribedGraph, seed: int) -> dict[str, NDArray[Any]]:
         """The table as igda reads it, for a contender that takes numbers."""
-        table = read_columns(read_cells(self.table(graph, seed)), graph.variables)
+        table = read_columns(read_cells(self.data(graph, seed)), graph.variables)
         return {name: column.values for name, column in table.columns.items()}
 
-    def _rows(self, graph: DescribedGraph, seed: int) -> NDArray[Any]:
-        rng, shape = np.random.default_rng(seed), (ROWS, len(graph.variables))
-        if self.kind == NOISE:
-            return rng.integers(3, size=shape) if seed % 2 else rng.standard_normal(shape)
-        # The first draw of this sampler is also what GIT starts from.
-        rows = self.network(graph, seed).sampler(seed)(ROWS, None)
-        return rng.permutation(rows, axis=1) if self.kind == MISLABELLED else rows
 
-
-def as_table(graph: DescribedGraph, rows: NDArray[Any]) -> dict[str, Sequence[Any]]:
+def as_columns(graph: DescribedGraph, rows: NDArray[Any]) -> dict[str, Sequence[Any]]:
     return dict(zip((variable.name for variable in graph.variables), rows.T.tolist(), strict=True))

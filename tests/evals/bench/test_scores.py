@@ -1,12 +1,12 @@
-"""The measures, on runs small enough to work out by hand."""
+"""The scores, on runs small enough to work out by hand."""
 
 import numpy as np
 import pytest
 
-from igda.evals.bench import curves, measures
-from igda.evals.bench.measures import Snapshot
-from igda.evals.bench.runs import Contender, Run
+from igda.evals.bench import curves
+from igda.evals.bench.runs import Contender, Prediction, Run, reliability, score_rounds
 from igda.graphs.described import DescribedGraph
+from igda.graphs.metrics import true_mask
 
 CHAIN = DescribedGraph(variables=[{"name": name} for name in "abc"], edges=[("a", "b"), ("b", "c")])
 
@@ -15,16 +15,20 @@ def mask(pairs):
     return np.array([[source + target in pairs.split() for target in "abc"] for source in "abc"])
 
 
-def snapshot(tested, predicted):
+def prediction(tested, predicted):
     chances = np.where(mask(predicted), 0.75, 0.25)
-    return Snapshot(len(tested.split()), mask(tested), mask(predicted), chances)
+    return Prediction(len(tested.split()), mask(tested), mask(predicted), chances)
 
 
-SNAPSHOTS = [snapshot("", "ba ac"), snapshot("ba ab", "ab bc ac ca"), snapshot("ba ab bc", "ab bc")]
+PREDICTIONS = [
+    prediction("", "ba ac"),
+    prediction("ba ab", "ab bc ac ca"),
+    prediction("ba ab bc", "ab bc"),
+]
 
 
 def run_with(f1s, method="static", graph="g", seed=0):
-    start = measures.points(SNAPSHOTS, CHAIN)[0]
+    start = score_rounds(PREDICTIONS, true_mask(CHAIN))[0]
     shares = np.linspace(0, 1, len(f1s))
     return Run(
         graph=graph,
@@ -32,16 +36,16 @@ def run_with(f1s, method="static", graph="g", seed=0):
         seed=seed,
         judge="",
         right_from_the_start=False,
-        points=[
+        rounds=[
             start.model_copy(update={"f1": f1, "share_tested": share})
             for f1, share in zip(f1s, shares, strict=True)
         ],
-        reliability=measures.reliability(SNAPSHOTS[:1], CHAIN),
+        reliability=reliability(PREDICTIONS[:1], true_mask(CHAIN)),
     )
 
 
 def test_a_round_is_scored_and_its_gain_is_split_between_experiments_and_updates():
-    start, first, second = measures.points(SNAPSHOTS, CHAIN)
+    start, first, second = score_rounds(PREDICTIONS, true_mask(CHAIN))
     assert (start.f1, start.shd, start.changed, start.share_tested) == (0, 3, 0, 0)
     assert (first.f1, first.precision, first.recall) == pytest.approx((2 / 3, 0.5, 1))
     assert (first.shd, first.share_tested) == (1, pytest.approx(1 / 3))
@@ -79,6 +83,6 @@ def test_ranks_split_ties_and_use_only_graphs_that_every_method_took():
     middles = {"g": {"a": 0.9, "b": 0.5, "c": 0.5}, "h": {"a": 0.6, "b": 0.7, "c": 0.1}}
     middles["cyclic"] = {"a": 0, "b": 1}
     runs = [run_with([0, f1, 1], m, graph) for graph in middles for m, f1 in middles[graph].items()]
-    ranks = {str(contender): curve.means for contender, curve in curves.ranks(runs).items()}
+    ranks = {str(contender): own for contender, own in curves.ranks(runs)[1].items()}
     assert [ranks[method][10] for method in "abc"] == [0.5, 0.75, 1.75]
     assert [ranks[method][0] for method in "abc"] == [1, 1, 1]

@@ -12,15 +12,10 @@ import numpy as np
 from pydantic import BaseModel
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from igda import bundled
 from igda.agents.observer import Observer
-from igda.evals.bench import data_sources as sources
-from igda.evals.bench import problems
-from igda.evals.bench.data_sources import Source, as_table
+from igda.cli.terminal import table
 from igda.evals.bench.options import Options
-from igda.evals.bench.runs import grouped
-from igda.evals.bench.savings import DEFAULTS
-from igda.evals.bench.summary import Table
+from igda.evals.bench.rows import CONTINUOUS, REAL, TABLES, RowSource, as_columns
 from igda.evals.sampling import Network
 from igda.evals.sampling.network import Mechanism
 from igda.graphs.arrays import Floats
@@ -39,7 +34,7 @@ EDGE, DOWNSTREAM, OTHER = "edge", "downstream", "other"
 _SIZES = range(10, 21)
 
 
-class Errors(BaseModel):
+class ErrorRates(BaseModel):
     rows: str
     runs: int
     answers: dict[str, dict[str, int]]
@@ -51,7 +46,7 @@ class Errors(BaseModel):
 @dataclass(frozen=True)
 class _Case:
     graph: DescribedGraph
-    source: Source
+    source: RowSource
     seed: int
     knockdown: bool = False
 
@@ -75,47 +70,42 @@ class _KnockedDown:
 Batch = Counter[tuple[str, str]]
 
 
-def measure(
+def run(
     options: Options, files: Sequence[str], executor: Executor, observer: Observer
-) -> list[Errors]:
-    options.refuse_others("--interventions", ["graphs", *DEFAULTS])
-    given = [Source.given(file) for file in files]
-    if any(source.kind == sources.REAL for _, source in given):
+) -> list[ErrorRates]:
+    given = [RowSource.given(file) for file in files]
+    if any(source.kind == REAL for _, source in given):
         raise IgdaError("--interventions samples its rows, so it takes only BIF files.")
-    graphs = problems.load(options.graphs or bundled.names())
-    graphs = [g for g in graphs if options.graphs or len(g.variables) in _SIZES]
-    graphs = [graph for graph in graphs if options.graphs or not cycles(graph.edges)]
-    kinds = ((sources.TABLES, False), (sources.CONTINUOUS, False), (sources.CONTINUOUS, True))
+    graphs = [g for g in options.graphs_or_bundled(_SIZES) if options.graphs or not cycles(g.edges)]
+    kinds = ((TABLES, False), (CONTINUOUS, False), (CONTINUOUS, True))
     seeds = range(options.seeds)
     cases = [_Case(graph, source, seed) for graph, source in given for seed in seeds] + [
-        _Case(graph, Source(kind=kind), seed, knockdown)
+        _Case(graph, RowSource(kind=kind), seed, knockdown)
         for kind, knockdown in kinds
         for graph in graphs
         for seed in seeds
     ]
-    done = []
-    for case, future in [(case, executor.submit(_batches, case)) for case in cases]:
-        done.append((case, future.result()))
-        observer.progress("runs", len(done), len(cases))
-    groups = grouped(done, lambda each: each[0].label())
-    return [_errors(label, [batches for _, batches in own]) for label, own in groups.items()]
+    runs: dict[str, list[list[Batch]]] = {}
+    for done, (case, batches) in enumerate(
+        zip(cases, executor.map(_batches, cases), strict=True), 1
+    ):
+        runs.setdefault(case.label(), []).append(batches)
+        observer.progress("runs", done, len(cases))
+    return [_error_rates(label, own) for label, own in runs.items()]
 
 
-def table(errors: Sequence[Errors]) -> Table:
+def as_text(errors: Sequence[ErrorRates]) -> str:
     def shares(counts: dict[str, int]) -> str:
         total = sum(counts.values())
         return " / ".join(f"{100 * count / max(total, 1):.1f}" for count in counts.values())
 
     rows = [
-        [
-            row.rows,
-            str(row.runs),
-            *map(shares, row.answers.values()),
-            f"{row.false_discovery_rate:.1%}",
-        ]
+        [row.rows, row.runs, *map(shares, row.answers.values()), f"{row.false_discovery_rate:.1%}"]
         for row in errors
     ]
-    return Table(["Rows", "Runs", "Edges", "Downstream", "Other pairs", "False discoveries"], rows)
+    title = "The percentages answered present / absent / inconclusive, by what a pair truly is:"
+    header = ["Rows", "Runs", "Edges", "Downstream", "Other pairs", "False discoveries"]
+    return f"{title}\n\n{table(header, rows)}"
 
 
 def _batches(case: _Case) -> list[Batch]:
@@ -126,7 +116,7 @@ def _batches(case: _Case) -> list[Batch]:
     rows = [network.sample(CONTROL_ROWS, rng)]
     rows += [_perturbed(network, node, case.knockdown, rng) for node in range(len(names))]
     labels = [""] * CONTROL_ROWS + np.repeat(names, PERTURBED_ROWS).tolist()
-    columns = as_table(graph, np.vstack(rows)) | {"perturbed": labels}
+    columns = as_columns(graph, np.vstack(rows)) | {"perturbed": labels}
     tool = Interventions(columns, graph.variables, column="perturbed")
     truth = nx.DiGraph(graph.edges)
     truth.add_nodes_from(names)
@@ -148,7 +138,7 @@ def _perturbed(network: Network[Any], node: int, knockdown: bool, rng: np.random
     return replace(network, mechanisms=mechanisms).sample(PERTURBED_ROWS, rng)
 
 
-def _errors(label: str, runs: Sequence[Sequence[Batch]]) -> Errors:
+def _error_rates(label: str, runs: Sequence[Sequence[Batch]]) -> ErrorRates:
     def falsely_found(batch: Batch) -> float:
         wrong = batch[DOWNSTREAM, word_for(True)] + batch[OTHER, word_for(True)]
         return wrong / max(wrong + batch[EDGE, word_for(True)], 1)
@@ -156,7 +146,7 @@ def _errors(label: str, runs: Sequence[Sequence[Batch]]) -> Errors:
     batches = [batch for run in runs for batch in run]
     total: Batch = sum(batches, Counter())
     words = list(map(word_for, WORDS))
-    return Errors(
+    return ErrorRates(
         rows=label,
         runs=len(runs),
         answers={kind: {w: total[kind, w] for w in words} for kind in (EDGE, DOWNSTREAM, OTHER)},

@@ -1,0 +1,140 @@
+"""`igda bench`: its flags, and what it prints."""
+
+import tempfile
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import get_origin
+
+from igda.agents.settings import Settings
+from igda.cli.flags import flags_from, given
+from igda.cli.progress import TerminalObserver
+from igda.cli.terminal import say, show_either, table
+from igda.evals.bench import interventional, observational, savings, summary, sweep, workers
+from igda.evals.bench.folder import Folder
+from igda.evals.bench.options import SET_BY_THE_SWEEP, Options
+from igda.graphs.errors import IgdaError, validating
+from igda.inputs import as_path
+
+
+def main(argv: Sequence[str]) -> None:
+    args = _parser().parse_args(argv)
+    with nullcontext(args.out) if args.out else tempfile.TemporaryDirectory() as root:
+        folder = Folder(as_path(root).absolute())
+        if args.savings:
+            options = _fixed_options(args, "--savings", "judges", "prior")
+            with _working(args) as (executor, observer):
+                saved = savings.run(options, folder, executor, observer)
+            show_either(args.json, saved, savings.as_text(saved))
+        elif args.data is not None:
+            options = _fixed_options(args, "--data", "methods", "prior")
+            with _working(args) as (executor, observer):
+                rows = observational.run(options, args.data, folder, executor, observer)
+            show_either(args.json, rows, observational.as_text(rows))
+        elif args.interventions is not None:
+            options = _fixed_options(args, "--interventions")
+            with _working(args) as (executor, observer):
+                rates = interventional.run(options, args.interventions, executor, observer)
+            show_either(args.json, rates, interventional.as_text(rates))
+        elif args.dry_run:
+            ahead = sweep.workload(_options(args), folder)
+            show_either(args.json, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
+        else:
+            _sweep(args, folder)
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser("igda bench", description="Run the evaluation.", allow_abbrev=False)
+    parser.add_argument("--json", action="store_true", help="Print the outcome as JSON.")
+    parser.add_argument("--out", metavar="FOLDER", help="Write here, or go on with what is here.")
+    fixed = parser.add_mutually_exclusive_group()
+    fixed.add_argument(
+        "--savings",
+        action="store_true",
+        help="Only print how many experiments calibrated saves against static. --out is optional.",
+    )
+    fixed.add_argument(
+        "--data",
+        nargs="*",
+        metavar="[GRAPH=]FILE",
+        help="Only print how many experiments observational rows save: sampled ones, and those of "
+        "any BIF files or real tables. --methods pc git adds rivals.",
+    )
+    fixed.add_argument(
+        "--interventions",
+        nargs="*",
+        metavar="[GRAPH=]BIF",
+        help="Only print the error rates of answers from sampled interventional rows.",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="Only estimate the model calls.")
+    parser.add_argument("--yes", action="store_true", help="Do not ask before a large paid sweep.")
+    parser.add_argument("--langsmith", metavar="DATASET", help="Log the sweep to this dataset.")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="Processes (default: one a core).")
+    where.add_argument("--dask", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+
+    what = parser.add_argument_group("what to run")
+    not_text = ["settings"]
+    for name, field in Options.model_fields.items():
+        add = partial(what.add_argument, f"--{name.replace('_', '-')}", help=field.description)
+        if field.annotation is bool:
+            add(action="store_true", default=SUPPRESS)
+        elif get_origin(field.annotation) is list:
+            add(action="extend", nargs="+", default=SUPPRESS, metavar=name.split("_")[-1].upper())
+        else:
+            continue
+        not_text.append(name)
+    flags_from(Options, what, not_text)
+    flags_from(Settings, parser.add_argument_group("settings of each study"), SET_BY_THE_SWEEP)
+    return parser
+
+
+def _sweep(args: Namespace, folder: Folder) -> None:
+    from igda.evals.bench import report  # only a sweep waits for matplotlib to load
+
+    if not args.out:
+        raise IgdaError("Name a folder for the results: --out FOLDER.")
+    options = _options(args)
+    with _working(args) as (executor, observer):
+        done = sweep.run(options, folder, executor, observer)
+    report.write_all(done, folder)
+    rows = summary.overall(done.runs)
+    lines = [table(list(rows[0]), [list(r.values()) for r in rows]), "", *summary.judges(done.runs)]
+    outcome = {"report": folder.report, "standings": summary.seed_means(done.runs)}
+    show_either(args.json, outcome, "\n".join(lines))
+    say(f"Wrote {folder.report}, with results.csv and the figures beside it.")
+    if args.langsmith:
+        from igda.evals.bench import langsmith_log
+
+        say(f"Logged to LangSmith: {', '.join(langsmith_log.log(done.runs, args.langsmith))}.")
+
+
+def _fixed_options(args: Namespace, flag: str, *own_options: str) -> Options:
+    if args.dry_run or args.langsmith:
+        raise IgdaError(f"{flag} calls no model, and takes neither --dry-run nor --langsmith.")
+    options = _options(args, **savings.DEFAULTS)
+    allowed = {"graphs", *savings.DEFAULTS, *own_options}
+    if others := options.model_dump(exclude_defaults=True).keys() - allowed:
+        flags = ", ".join(f"--{name.replace('_', '-')}" for name in sorted(allowed))
+        raise IgdaError(f"{flag} is a fixed measure, which has no {min(others)}. It takes {flags}.")
+    return options
+
+
+def _options(args: Namespace, **defaults: float) -> Options:
+    own = given(args, Options)
+    settings = {name: value for name, value in given(args, Settings).items() if name not in own}
+    with validating("Options"):
+        return Options.model_validate(defaults | own | {"settings": Settings().changed(settings)})
+
+
+@contextmanager
+def _working(args: Namespace) -> Iterator[tuple[Executor, TerminalObserver]]:
+    observer = TerminalObserver(confirm=not args.yes)
+    place = workers.on_dask(args.dask) if args.dask else workers.on_this_machine(args.workers)
+    try:
+        with place as executor:
+            yield executor, observer
+    finally:
+        observer.clear()
