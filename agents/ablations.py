@@ -16,8 +16,8 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import EdgeTest, Result
 from igda.graphs.judgements import Confidences, Revision, revised
-from igda.graphs.outcomes import EdgeTest, Result
 from igda.graphs.variables import Edge
 
 _VOTE = 50

@@ -15,8 +15,8 @@ from igda.agents.run import Run
 from igda.agents.state import Input, State
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError, as_model, validating
+from igda.graphs.experiments import Answer, EdgeTest, Outcome, as_outcome
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.outcomes import Answer, EdgeTest, Outcome, as_outcome
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, as_variables
 

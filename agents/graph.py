@@ -15,8 +15,8 @@ from igda.agents.record.predictions import prediction_of
 from igda.agents.run import Run, as_node
 from igda.agents.state import Input, Output, Position, State
 from igda.agents.tracing import NO_PAYLOADS, DiscreetGraph
+from igda.graphs.experiments import as_answers
 from igda.graphs.judgements import Confidences, Revision
-from igda.graphs.outcomes import as_answers
 from igda.tools import Person, as_tool
 
 
@@ -73,7 +73,7 @@ def local_update(run: Run) -> State:
     study, evidence = step.study, step.study.evidence
     if step.round == study.round:  # not closed yet
         return {}
-    reviews = study.method.update(evidence, step)
+    reviews = study.method.update(evidence, step) if study.method.update else []
     revisions = step.judge.revise(evidence, reviews, step) if reviews else []
     return {"revisions": [each.model_dump() for each in revisions], "revised_round": step.round}
 

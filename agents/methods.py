@@ -15,7 +15,7 @@ class Method:
     name: str
     belief: type[Belief]
     select: selectors.Selector
-    update: updaters.Updater = updaters.nothing
+    update: updaters.Updater | None = None
     chat_judge: Callable[[str], Judge] = PairwiseJudge
     """How it asks a chat model."""
     needs_chat_model: bool = False

@@ -8,8 +8,8 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import EdgeTest
 from igda.graphs.judgements import CERTAIN, as_number
-from igda.graphs.outcomes import EdgeTest
 from igda.graphs.variables import Edge
 
 Selector = Callable[[Belief, Step], Sequence[EdgeTest]]

@@ -7,17 +7,13 @@ import numpy as np
 from igda.agents.judges.base import Review
 from igda.agents.step import Step
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import CERTAIN
-from igda.graphs.outcomes import Result
 
 Updater = Callable[[Evidence, Step], list[Review]]
 
 _SURE = 50
 """A result surprises the judge if it gave that outcome one chance in four, or less."""
-
-
-def nothing(evidence: Evidence, step: Step) -> list[Review]:
-    return []
 
 
 def neighbours(evidence: Evidence, step: Step) -> list[Review]:

@@ -48,6 +48,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     return f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
 
 
+def quoted(text: object) -> str:
+    """The start of a piece of input, safe to print."""
+    return repr(str(text)[:80])
+
+
 def some(items: Sequence[str], separator: str = ", ", most: int = 8) -> str:
     """A list for a message, cut short as in "a, b and 3 more"."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""

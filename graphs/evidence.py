@@ -10,9 +10,9 @@ import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
 from igda.graphs.data.observations import Observations
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Confidences, Revision, revised
 from igda.graphs.knowledge import Knowledge
-from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge, Variable
 
 _OUTCOMES = (True, False, None)

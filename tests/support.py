@@ -19,8 +19,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from igda import Observer
 from igda.evals.mock_endpoint import Response
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Confidences
-from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge
 
 ROOT = Path(__file__).parents[1]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from igda import Edge, IgdaError, KnownGraph, Study
-from igda.graphs.outcomes import Answer
+from igda.graphs.experiments import Answer
 
 from support import (
     FARM,

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import EdgeTest, Outcome, as_outcome
+from igda.graphs.experiments import EdgeTest, Outcome, as_outcome
 from igda.graphs.variables import Edge
 from igda.tools.known_graph import KnownGraph
 from igda.tools.person import Person

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from random import Random
 
 from igda.graphs.errors import IgdaError, suggestion
+from igda.graphs.experiments import Outcome
 from igda.graphs.metrics import Score, score
-from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, tidy_name
 
 

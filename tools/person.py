@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import EdgeTest, Outcome, as_outcome, leaves_open
+from igda.graphs.experiments import EdgeTest, Outcome, as_outcome, leaves_open
 from igda.graphs.variables import Edge
 
 

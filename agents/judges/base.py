@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Revision, listed
-from igda.graphs.outcomes import Result
 
 if TYPE_CHECKING:
     from igda.agents.step import Step

@@ -15,8 +15,8 @@ from igda.agents.replies import read_listing
 from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Revision, as_chance, as_signed
-from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge, Variable
 
 SAMPLES = 3

@@ -12,8 +12,8 @@ from igda.agents.replies import read_signed
 from igda.agents.step import Step, Subject
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Revision
-from igda.graphs.outcomes import Result
 from igda.graphs.variables import Variable
 
 SAMPLES = 16

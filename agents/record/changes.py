@@ -15,9 +15,9 @@ from igda.agents.record.state import StudyState
 from igda.agents.settings import FIXED
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError
+from igda.graphs.experiments import EdgeTest
 from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.outcomes import EdgeTest
 from igda.graphs.variables import Variable, check_count, known_edge
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, TypeAdapter
 from igda.agents.settings import Settings
 from igda.graphs.belief import Outlook
 from igda.graphs.data.observations import Observations
+from igda.graphs.experiments import Result
 from igda.graphs.judgements import Confidences, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
-from igda.graphs.outcomes import Result
 from igda.graphs.variables import Edge, Variable
 
 

@@ -9,9 +9,9 @@ from igda.agents.record import events
 from igda.agents.settings import Settings
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import EdgeTest
 from igda.graphs.knowledge import Costs
 from igda.graphs.metrics import Score
-from igda.graphs.outcomes import EdgeTest
 
 if TYPE_CHECKING:
     from igda.agents.methods import Method

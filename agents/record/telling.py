@@ -10,7 +10,7 @@ from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError
 from igda.graphs.evidence import Evidence
-from igda.graphs.outcomes import Answer, Result, word_for
+from igda.graphs.experiments import Answer, Result, word_for
 from igda.graphs.variables import Edge, known_edge
 
 

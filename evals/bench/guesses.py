@@ -7,23 +7,23 @@ import numpy as np
 from pydantic import BaseModel
 
 from igda import bundled
+from igda.agents.judges.embedded import EmbeddedJudge
 from igda.agents.observer import Estimate, Observer
-from igda.agents.settings import EMBEDDED, Settings
-from igda.evals.bench import measures, studies
-from igda.evals.bench.folder import Folder
+from igda.agents.settings import Settings
+from igda.evals.bench.folder import Folder, start_study
 from igda.evals.bench.runs import GOOD_F1, Spent
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
+from igda.graphs.metrics import score_masks, true_mask
 from igda.graphs.priors import Prior
 from igda.inputs import prior_from
-from igda.reports import judges
 from igda.study import Study
 
 _SHAPE_A_GUESS = {"samples", "temperature", "max_tokens", "context_tokens"}
 
 
-class Judge(NamedTuple):
-    """A chat model, a recording, or else the embedded judge."""
+class JudgeSpec(NamedTuple):
+    """Names a chat model, a recording, or else the embedded judge."""
 
     model: str | None = None
     base_url: str | None = None
@@ -32,7 +32,7 @@ class Judge(NamedTuple):
     @classmethod
     def named(cls, text: str, base_url: str | None) -> Self:
         """MODEL, MODEL@URL, embedded, a bundled recording, or a file or folder of priors."""
-        if text == EMBEDDED:
+        if text == EmbeddedJudge.name:
             return cls()
         model, at, rest = text.partition("@http")
         if not at and (text in bundled.RECORDINGS or Path(text).exists()):
@@ -43,7 +43,7 @@ class Judge(NamedTuple):
         return cls(checked.model, checked.base_url)
 
     def __str__(self) -> str:
-        return self.model or self.recording or EMBEDDED
+        return self.model or self.recording or EmbeddedJudge.name
 
     def prior_file(self, graph: str) -> Path | None:
         if self.recording is None:
@@ -55,7 +55,7 @@ class Judge(NamedTuple):
 
 class FirstGuess(BaseModel):
     graph: str
-    by: Judge
+    by: JudgeSpec
     judge: str
     """As figures and tables name it."""
     form: str
@@ -82,7 +82,7 @@ class Guesses:
         self._dry_run = observer is None
 
     def of(
-        self, graph: DescribedGraph, judge: Judge, form: str = "", method: str = "static"
+        self, graph: DescribedGraph, judge: JudgeSpec, form: str = "", method: str = "static"
     ) -> FirstGuess:
         """`method` decides how a chat model is asked: by pair, or by list for calibrated."""
         file = judge.prior_file(graph.name)
@@ -92,7 +92,7 @@ class Guesses:
             "method": method,
             "model": judge.model,
             "base_url": judge.base_url,
-            "prior": file and prior_from(file),
+            "prior": prior_from(file),
             **self._settings.model_dump(include=_SHAPE_A_GUESS),
         }
         path = self._folder.study(f"{graph.name} first guess {judge} {form}", inputs)
@@ -103,9 +103,9 @@ class Guesses:
         return self.made[path]
 
     def _study(self, path: Path | None, inputs: dict[str, Any]) -> Study:
+        dry_run = self._dry_run and path is not None
         try:
-            dry_run = self._dry_run and path is not None
-            return studies.start(
+            return start_study(
                 path, self._settings, dry_run=dry_run, observer=self._observer, **inputs
             )
         except IgdaError as error:
@@ -117,21 +117,20 @@ class Guesses:
             ) from None
 
 
-def _read(study: Study, graph: DescribedGraph, by: Judge, form: str) -> FirstGuess:
-    state = study.journal.state()
+def _read(study: Study, graph: DescribedGraph, by: JudgeSpec, form: str) -> FirstGuess:
+    evidence, judge = study.state.evidence, study.status().judge
     # Not `confidences()`, which for the calibrated method is already the belief's.
-    signed = state.graph.guessed
+    signed = evidence.guessed
     answered = ~np.isnan(signed)
-    pairs = zip(state.graph.edges(answered), signed[answered].tolist(), strict=True)
-    judge = judges.description(state)
+    pairs = zip(evidence.edges(answered), signed[answered].tolist(), strict=True)
     return FirstGuess(
         graph=graph.name,
         by=by,
         judge=judge,
         form=form,
         prior=Prior(source=judge, confidences=[(*edge, value) for edge, value in pairs]),
-        f1=measures.score_masks(signed >= 0, measures.true_mask(graph)).f1,
-        spent=measures.spent(study.trace()),
+        f1=score_masks(signed >= 0, true_mask(graph)).f1,
+        spent=Spent().plus(study.trace()),
     )
 
 

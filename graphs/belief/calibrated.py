@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from igda.graphs.arrays import Floats, Ints, Mask, logit, sigmoid
 from igda.graphs.belief.base import Belief, Interval, Outlook, best_prediction
 from igda.graphs.belief.features import features, traits
-from igda.graphs.belief.regression import Normal, Posterior, Pairs, regress, split
+from igda.graphs.belief.regression import Normal, Pairs, Posterior, regress, split
 from igda.graphs.belief.stances import Stance, first_stances
 
 SURE_LOG_ODDS = 50.0

@@ -8,7 +8,7 @@ from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import Variable, tidy_name
 
 
@@ -83,11 +83,6 @@ def _column(heading: str, values: object) -> TextColumn:
     ):
         raise IgdaError(f"The data: {quoted(heading)} must be a list with one value for each row.")
     return TextColumn(heading, ["" if value is None else str(value).strip() for value in values])
-
-
-def quoted(text: object) -> str:
-    """The start of a piece of input, safe to print."""
-    return repr(str(text)[:80])
 
 
 def match(cells: Cells, variables: Sequence[Variable]) -> dict[str, int]:

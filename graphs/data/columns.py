@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import BaseModel
 
 from igda.graphs.arrays import Floats
-from igda.graphs.data.cells import Cells, TextColumn, match, quoted
-from igda.graphs.errors import some, suggestion
+from igda.graphs.data.cells import Cells, TextColumn, match
+from igda.graphs.errors import quoted, some, suggestion
 from igda.graphs.variables import Variable
 
 FEWEST_VALUES = 5

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from igda.graphs.arrays import Mask
-from igda.graphs.data.cells import Cells, loose, quoted
+from igda.graphs.data.cells import Cells, loose
 from igda.graphs.data.columns import Column, ColumnReport, read_columns
-from igda.graphs.errors import suggestion
+from igda.graphs.errors import quoted, suggestion
 from igda.graphs.variables import Variable, tidy_name
 
 HEADINGS = ("perturbed", "perturbation", "intervention", "intervened")

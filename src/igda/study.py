@@ -20,8 +20,8 @@ from igda.agents.record.state import StudyState
 from igda.agents.settings import Settings
 from igda.formats.files import save
 from igda.graphs.errors import IgdaError, validating
+from igda.graphs.experiments import EdgeTest, Result, word_for
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.outcomes import EdgeTest, Result, word_for
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable, VariablesLike, known_edge, known_name
 from igda.inputs import FileLike, PathLike, Plain

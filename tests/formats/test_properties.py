@@ -13,7 +13,7 @@ from igda.formats.sheets import read_results, render_sheet
 from igda.formats.variables import read_variables
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import Answer
+from igda.graphs.experiments import Answer
 from igda.graphs.variables import Edge, Variable, tidy_name
 
 seeded = settings(

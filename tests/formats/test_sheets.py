@@ -9,7 +9,7 @@ import pytest
 from igda.formats.files import File
 from igda.formats.sheets import holds_results, read_results, render_sheet
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import Answer
+from igda.graphs.experiments import Answer
 from igda.graphs.variables import Edge
 
 COLUMNS = ["source", "target", "result", "note", "round", "confidence", "reason"]

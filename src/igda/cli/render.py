@@ -9,7 +9,7 @@ from igda.agents.settings import Settings
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
 from igda.graphs.errors import some
-from igda.graphs.outcomes import EdgeTest
+from igda.graphs.experiments import EdgeTest
 from igda.graphs.variables import Edge, Variable
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment

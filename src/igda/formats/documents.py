@@ -12,9 +12,8 @@ from igda.formats.entries import NAME_HEADINGS, VARIABLE_COLUMNS, Entry
 from igda.formats.files import MEGABYTE, File, at, check_size, fault
 from igda.formats.marked import Attributes, Link, MarkedGraph, declared_graph, stated_link
 from igda.formats.tables import EDGE_COLUMNS, Columns, positions_in
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import check_count
 
 DOCUMENT_ENDINGS = (".json", ".yaml", ".yml")

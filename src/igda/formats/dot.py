@@ -18,9 +18,8 @@ from igda.formats.marked import (
     labelled_graph,
     link_from_ends,
 )
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import check_count
 
 _MAX_DEPTH = 50

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from igda.formats.files import File, Place, at, fault
 from igda.formats.tables import Columns, heading
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import validating
+from igda.graphs.errors import quoted, validating
 from igda.graphs.variables import Variable, check_count
 
 NAME_HEADINGS = ("name", "variable name", "variable", "names", "variables")

@@ -11,9 +11,8 @@ from igda.formats.documents import DOCUMENT_ENDINGS
 from igda.formats.files import File, at, ending_of, fault
 from igda.formats.marked import Attributes, Link, MarkedGraph
 from igda.formats.tables import EDGE_COLUMNS, WORKBOOK_ENDINGS, is_table, opens_with, positions_in
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError, some, suggestion
+from igda.graphs.errors import IgdaError, quoted, some, suggestion
 from igda.graphs.variables import Edge
 
 _log = logging.getLogger(__name__)

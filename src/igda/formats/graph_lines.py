@@ -12,9 +12,8 @@ from igda.formats.marked import (
     mentioned_graph,
     stated_link,
 )
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 
 _NODES, _EDGES = "Graph Nodes:", "Graph Edges:"
 _SECTION = re.compile(r"(Graph|Ambiguous|Underline|Dotted) .*:")

@@ -34,9 +34,8 @@ from igda.formats.tables import (
     positions_in,
     read_sheets,
 )
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import known_name
 
 _COLUMNS: Columns = {

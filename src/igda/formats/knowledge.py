@@ -17,8 +17,7 @@ from igda.formats.tables import (
     read_sheets,
     require_table,
 )
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import IgdaError, suggestion, validating
+from igda.graphs.errors import IgdaError, quoted, suggestion, validating
 from igda.graphs.knowledge import Costs, Knowledge, Tier
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, known_edge, known_name

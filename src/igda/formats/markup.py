@@ -10,9 +10,8 @@ import networkx as nx
 from igda.formats.entries import Entry
 from igda.formats.files import File, fault
 from igda.formats.marked import Attributes, Kind, Link, MarkedGraph, labelled_graph
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

@@ -15,9 +15,8 @@ from igda.formats.tables import (
     read_sheets,
     require_table,
 )
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import WORDS, Answer, as_outcome, leaves_open, word_for
+from igda.graphs.errors import IgdaError, quoted
+from igda.graphs.experiments import WORDS, Answer, as_outcome, leaves_open, word_for
 from igda.graphs.variables import Edge, known_edge
 
 _COLUMNS: Columns = {

@@ -2,8 +2,7 @@
 
 import re
 
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 
 _MONTH = (
     "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"

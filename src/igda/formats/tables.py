@@ -11,8 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from igda.formats.files import MAX_BYTES, File, fault
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 
 HEADER_DEPTH = 30
 """How many rows from the top a header may lie."""

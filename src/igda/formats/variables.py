@@ -31,8 +31,8 @@ from igda.formats.tables import (
     read_sheets,
     refuse_spaced,
 )
-from igda.graphs.data.cells import quoted
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import quoted
 
 _log = logging.getLogger(__name__)
 

@@ -16,8 +16,7 @@ from openpyxl.utils import get_column_letter
 from igda.formats.files import MEGABYTE, File, fault
 from igda.formats.spreadsheet_text import DateCell
 from igda.formats.tables import Row
-from igda.graphs.data.cells import quoted
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, quoted
 
 _MAX_CELLS = 20_000_000
 _MAX_ROWS = 1_048_576

@@ -12,7 +12,7 @@ from igda.formats.graph_formats import read_marked, render_graph
 from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.outcomes import Answer
+from igda.graphs.experiments import Answer
 from igda.graphs.variables import Edge
 
 _ALSO_INPUTS = (".csv", ".tsv", ".xlsx", ".txt", ".json", ".yaml", ".yml")

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from igda import bundled
-from igda.evals.bench.measures import score_masks, true_mask
 from igda.evals.sampling import random_mechanisms
 from igda.graphs.belief import Calibrated, best_prediction
 from igda.graphs.data.observations import Observations
+from igda.graphs.metrics import score_masks, true_mask
 
 from support import evidence_of, told
 

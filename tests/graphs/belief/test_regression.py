@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from igda.graphs.belief.regression import Pairs, Normal, regress
 from igda.graphs.arrays import sigmoid
 from igda.graphs.belief.calibrated import SURE_LOG_ODDS
+from igda.graphs.belief.regression import Normal, Pairs, regress
 
 
 def test_the_block_solver_agrees_with_a_dense_design():
