@@ -11,8 +11,8 @@ from support import FARM, FARM_PRIOR, Scripted, arbitrary, listing, offered_in, 
 
 
 def judged(study):
-    graph = study.state.evidence
-    return {edge: graph.judged[graph.cell(edge)] for edge in graph.edges(graph.unsettled)}
+    evidence = study.state.evidence
+    return {edge: evidence.judged[evidence.cell(edge)] for edge in evidence.edges(graph.unsettled)}
 
 
 def test_thirty_variables_take_ninety_completions_under_a_schema(serve):
@@ -105,8 +105,8 @@ def test_only_a_surprise_brings_a_revision_of_that_targets_untested_causes():
     assert '"pests" directly affects "yield"' in prompt
     assert '"rain" does not directly affect "yield"' in prompt
     assert judged(study) == before | {("soil", "yield"): 90}
-    graph = study.state.evidence
-    assert graph.edges(graph.evidence.cited) == [("rain", "yield"), ("pests", "yield")]
+    evidence = study.state.evidence
+    assert evidence.edges(evidence.cited) == [("rain", "yield"), ("pests", "yield")]
 
 
 def test_a_new_variable_takes_a_prompt_for_its_causes_and_one_for_its_effects():
