@@ -1,4 +1,4 @@
-"""`igda bench`: its flags, and what it prints."""
+"""`igda bench`: its flags, and what it prints. The rest is imported late, so --help is quick."""
 
 import tempfile
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -6,21 +6,25 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import get_origin
+from typing import TYPE_CHECKING, get_origin
 
 from igda.agents.settings import Settings
 from igda.cli.flags import flags_from, given
 from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show_either, table
-from igda.evals.bench import interventional, observational, savings, summary, sweep, workers
-from igda.evals.bench.folder import Folder
-from igda.evals.bench.options import SET_BY_THE_SWEEP, Options
+from igda.evals.bench.options import FIXED_DEFAULTS, SET_BY_THE_SWEEP, Options
 from igda.graphs.errors import IgdaError, validating
-from igda.inputs import as_path
+
+if TYPE_CHECKING:
+    from igda.evals.bench.folder import Folder
 
 
 def main(argv: Sequence[str]) -> None:
     args = _parser().parse_args(argv)
+    from igda.evals.bench import interventional, observational, savings, sweep
+    from igda.evals.bench.folder import Folder
+    from igda.inputs import as_path
+
     with nullcontext(args.out) if args.out else tempfile.TemporaryDirectory() as root:
         folder = Folder(as_path(root).absolute())
         if args.savings:
@@ -91,8 +95,8 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _sweep(args: Namespace, folder: Folder) -> None:
-    from igda.evals.bench import report  # only a sweep waits for matplotlib to load
+def _sweep(args: Namespace, folder: "Folder") -> None:
+    from igda.evals.bench import report, summary, sweep
 
     if not args.out:
         raise IgdaError("Name a folder for the results: --out FOLDER.")
@@ -114,8 +118,8 @@ def _sweep(args: Namespace, folder: Folder) -> None:
 def _fixed_options(args: Namespace, flag: str, *own_options: str) -> Options:
     if args.dry_run or args.langsmith:
         raise IgdaError(f"{flag} calls no model, and takes neither --dry-run nor --langsmith.")
-    options = _options(args, **savings.DEFAULTS)
-    allowed = {"graphs", *savings.DEFAULTS, *own_options}
+    options = _options(args, **FIXED_DEFAULTS)
+    allowed = {"graphs", *FIXED_DEFAULTS, *own_options}
     if others := options.model_dump(exclude_defaults=True).keys() - allowed:
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in sorted(allowed))
         raise IgdaError(f"{flag} is a fixed measure, which has no {min(others)}. It takes {flags}.")
@@ -131,6 +135,8 @@ def _options(args: Namespace, **defaults: float) -> Options:
 
 @contextmanager
 def _working(args: Namespace) -> Iterator[tuple[Executor, TerminalObserver]]:
+    from igda.evals.bench import workers
+
     observer = TerminalObserver(confirm=not args.yes)
     place = workers.on_dask(args.dask) if args.dask else workers.on_this_machine(args.workers)
     try:

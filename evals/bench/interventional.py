@@ -85,11 +85,10 @@ def run(
         for graph in graphs
         for seed in seeds
     ]
+    futures = [(case, executor.submit(_batches, case)) for case in cases]
     runs: dict[str, list[list[Batch]]] = {}
-    for done, (case, batches) in enumerate(
-        zip(cases, executor.map(_batches, cases), strict=True), 1
-    ):
-        runs.setdefault(case.label(), []).append(batches)
+    for done, (case, future) in enumerate(futures, 1):
+        runs.setdefault(case.label(), []).append(future.result())
         observer.progress("runs", done, len(cases))
     return [_error_rates(label, own) for label, own in runs.items()]
 

@@ -14,6 +14,9 @@ from igda.graphs.errors import IgdaError
 SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
 """The settings of a study that differ from run to run."""
 
+FIXED_DEFAULTS = {"seeds": 3, "round_share": 0.02}
+"""For --savings, --data and --interventions."""
+
 PAPER_GRAPHS = (
     "arctic",
     "asia",

@@ -23,7 +23,6 @@ from igda.evals.bench.plan import Planner
 from igda.evals.bench.runs import GUESS_BY, Contender, RoundScore, Run, grouped, judges_of
 from igda.graphs.errors import IgdaError
 
-DEFAULTS = {"seeds": 3, "round_share": 0.02}
 SIZES = range(10, 51)
 NOTHING_TO_SAVE = "No graph has a first guess below F1 0.9, so there is nothing to save."
 
@@ -64,7 +63,7 @@ class Saving(BaseModel):
 
 
 def run(options: Options, folder: Folder, executor: Executor, observer: Observer) -> list[Saving]:
-    """`options` are made with `DEFAULTS`. No chat model is asked."""
+    """`options` are made with `FIXED_DEFAULTS`. No chat model is asked."""
     jobs = list(_jobs(Planner(options, Guesses(options.settings, folder, None)), observer))
     if not jobs:
         raise IgdaError(NOTHING_TO_SAVE)

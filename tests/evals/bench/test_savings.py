@@ -7,7 +7,7 @@ import pytest
 
 from igda import KnownGraph, Study, bundled
 from igda.evals.bench import savings
-from igda.evals.bench.options import Options
+from igda.evals.bench.options import FIXED_DEFAULTS, Options
 
 from support import Notices
 
@@ -29,7 +29,7 @@ def test_it_measures_a_folder_of_priors_on_the_graphs_that_need_experiments(out,
     shutil.copy(bundled.prior_file("simulated", "covid"), tmp_path)
     shutil.copy(bundled.prior_file("strong", "sachs"), tmp_path)  # right from the start
     shutil.copy(bundled.prior_file("simulated", "asia"), tmp_path)  # too small
-    options, notices = Options(**savings.DEFAULTS | {"seeds": 1}, prior=str(tmp_path)), Notices()
+    options, notices = Options(**FIXED_DEFAULTS | {"seeds": 1}, prior=str(tmp_path)), Notices()
     with ThreadPoolExecutor(1) as executor:
         [saving] = savings.run(options, out, executor, notices)
 
