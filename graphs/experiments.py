@@ -77,7 +77,11 @@ class Result(NamedTuple):
 
     def as_row(self) -> dict[str, Any]:
         row = {"id": self.id, "round": self.round, **self.edge._asdict()}
-        return row | {"result": word_for(self.outcome), "note": self.note}
+        return row | {
+            "result": word_for(self.outcome),
+            "note": self.note,
+            "asked_in": self.asked_in,
+        }
 
 
 def word_for(outcome: Outcome) -> str:

@@ -12,7 +12,9 @@ from support import FARM, FARM_PRIOR, Scripted, arbitrary, listing, offered_in, 
 
 def judged(study):
     evidence = study.state.evidence
-    return {edge: evidence.judged[evidence.cell(edge)] for edge in evidence.edges(graph.unsettled)}
+    return {
+        edge: evidence.judged[evidence.cell(edge)] for edge in evidence.edges(evidence.unsettled)
+    }
 
 
 def test_thirty_variables_take_ninety_completions_under_a_schema(serve):
