@@ -1,11 +1,11 @@
 """What a client sends the machine, as a run's input or in answer to its interrupt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Annotated, Any
 
 from langgraph.types import interrupt
-from pydantic import AfterValidator, BaseModel, StrictBool, TypeAdapter
+from pydantic import AfterValidator, BaseModel, Discriminator, Field, StrictBool, Tag, TypeAdapter
 
 from igda.agents.opening import opening_events
 from igda.agents.record import changes, telling
@@ -15,48 +15,87 @@ from igda.agents.run import Run
 from igda.agents.state import Input, State
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError, as_model, validating
-from igda.graphs.experiments import Answer, EdgeTest, Outcome, as_outcome
+from igda.graphs.experiments import Experiment, Perturbation, Proposed, as_answer
+from igda.graphs.outcomes import as_outcome, as_readings
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
-from igda.graphs.variables import Edge, as_variables
+from igda.graphs.variables import Direction, Edge, as_variables
 
 _INPUT = TypeAdapter(Input)
 
 
-def _outcome(word: str) -> Outcome:
-    try:
-        return as_outcome(word)
-    except IgdaError as error:
-        raise ValueError(str(error)) from None
+def _checked(read: Callable[[Any], object]) -> AfterValidator:
+    """A word that cannot be read is then refused before the interrupt takes the answer."""
+
+    def check(value: object) -> object:
+        try:
+            return read(value)
+        except IgdaError as error:
+            raise ValueError(str(error)) from None
+
+    return AfterValidator(check)
 
 
-class Pair(BaseModel, extra="forbid"):
+class EdgeRow(BaseModel, extra="forbid"):
     source: str
     target: str
 
     @property
-    def experiment(self) -> Edge:
+    def experiment(self) -> Experiment:
         return Edge(self.source, self.target)
 
 
-class Reported(Pair):
-    result: StrictBool | Annotated[str, AfterValidator(_outcome)] | None
+class PerturbationRow(BaseModel, extra="forbid"):
+    variable: str
+    direction: Direction
+    held: list[str] = []
+
+    @property
+    def experiment(self) -> Experiment:
+        return Perturbation(self.variable, self.direction, tuple(self.held))
+
+
+class EdgeResult(EdgeRow):
+    result: Annotated[StrictBool | str | None, _checked(as_outcome)]
     note: str = ""
+
+
+class PerturbationResult(PerturbationRow):
+    result: Annotated[dict[str, str | None] | str | None, _checked(as_readings)] = Field(
+        alias="readings"
+    )
+    note: str = ""
+
+
+def _kind(row: object) -> str:
+    is_edge = "variable" not in row if isinstance(row, dict) else isinstance(row, EdgeRow)
+    return "edge" if is_edge else "perturbation"
+
+
+AnyRow = Annotated[
+    Annotated[EdgeRow, Tag("edge")] | Annotated[PerturbationRow, Tag("perturbation")],
+    Discriminator(_kind),
+]
+AnyResult = Annotated[
+    Annotated[EdgeResult, Tag("edge")] | Annotated[PerturbationResult, Tag("perturbation")],
+    Discriminator(_kind),
+]
 
 
 class Response(BaseModel, extra="forbid"):
     """Results for any of the open experiments, and corrections of earlier ones."""
 
-    results: list[Reported] = []
+    results: list[AnyResult] = []
     replace: bool = False
-    withdraw: list[Pair] = []
+    repeat: bool = False
+    withdraw: list[AnyRow] = []
 
     def events(self, study: StudyState) -> list[Event]:
-        answers = [Answer(r.experiment, as_outcome(r.result), r.note) for r in self.results]
+        answers = [as_answer(r.experiment, r.result)._replace(note=r.note) for r in self.results]
         return changes.in_turn(
             study,
             *(partial(telling.withdraw, experiment=each.experiment) for each in self.withdraw),
-            partial(telling.tell, answers=answers, replace=self.replace),
+            partial(telling.tell, answers=answers, replace=self.replace, repeat=self.repeat),
         )
 
 
@@ -86,22 +125,20 @@ def apply_input(run: Run) -> State:
         return response.events(now)
 
     run.journal.commit(lambda now: changes.in_turn(now, change, checked))
-    if data:
-        run.observer.notice(data.summary())
+    for notice in changes.notices(variables, costs, data):
+        run.observer.notice(notice)
     return {"limits": limits} if limits.keys() & given.keys() else {}
 
 
-def interview(run: Run, experiments: Sequence[EdgeTest]) -> bool:
+def interview(run: Run, experiments: Sequence[Proposed]) -> bool:
     """Stop until the client answers. False if it has nothing to tell."""
     request: dict[str, Any] = {"experiments": [each.as_row() for each in experiments]}
     while True:
         response = interrupt(request, response_schema=Response)
-        strays = {each.experiment for each in response.results} - set(experiments)
         try:
-            if strays and not response.replace:
-                raise IgdaError(
-                    f"{min(strays)} is not an open experiment. A correction needs replace."
-                )
+            for stray in (r.experiment for r in response.results if r.experiment not in experiments):
+                if not (response.replace or response.repeat):
+                    raise IgdaError(f"{stray} is not an open experiment. A correction needs replace.")
             run.journal.commit(response.events)
         except IgdaError as error:
             # Raising after `interrupt` returns would pin the bad answer to the thread.

@@ -30,7 +30,7 @@ def first_guess(run: Run) -> State:
     step = run.step("first_guess")
     evidence = step.study.evidence
     if (wanted := evidence.unasked).any():
-        guesses = Confidences.from_matrix(step.judge.guess(evidence, wanted, step), wanted)
+        guesses = step.judge.guess(evidence, wanted, step).of(wanted)
         run.journal.commit(lambda _: [events.Guessed(judge=step.judge.name, guesses=guesses)])
     return _predict(run)
 
@@ -41,7 +41,7 @@ def select(run: Run) -> State:
         first_guess(run)
     step = run.step("select")
     if step.study.due == "select":
-        chosen = step.study.method.select(step.study.belief, step)
+        chosen = step.study.method.selector(step.settings.experiments)(step.study.belief, step)
         run.journal.commit(lambda now: changes.propose(now, chosen))
     return {"experiments": [each.as_row() for each in run.study.open_experiments()]}
 

@@ -8,6 +8,7 @@ from igda.agents.judges.base import Judge
 from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
 from igda.graphs.belief import Belief, Calibrated, FaceValue
+from igda.graphs.experiments import Kind
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,15 @@ class Method:
     name: str
     belief: type[Belief]
     select: selectors.Selector
+    """Of edge tests."""
     update: updaters.Updater | None = None
     chat_judge: Callable[[str], Judge] = PairwiseJudge
     """How it asks a chat model."""
     needs_chat_model: bool = False
+    select_perturbations: selectors.Selector | None = None
+
+    def selector(self, kind: Kind) -> selectors.Selector:
+        return (kind == "perturbation" and self.select_perturbations) or self.select
 
 
 _ROWS = (

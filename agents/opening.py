@@ -44,8 +44,8 @@ def opening_events(
         raise IgdaError(f"A study needs at least two variables, and {len(variables)} were given.")
     inputs = changes.amend(empty, variables, knowledge, costs, data)
     if prior:
-        matrix = prior.matrix([variable.name for variable in variables])
-        guesses = Confidences.from_matrix(matrix, off_diagonal(len(variables)))
+        guess = prior.guess([variable.name for variable in variables])
+        guesses = guess.of(off_diagonal(len(variables)))
         inputs.append(events.Guessed(judge=RecordedJudge.name, guesses=guesses))
     return [started.model_copy(update={"fingerprint": changes.fingerprint(inputs)}), *inputs]
 

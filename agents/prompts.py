@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from igda.graphs.experiments import Result
+from igda.graphs.outcomes import SIGNS
 from igda.graphs.variables import Edge, Variable
 
 Side = Literal["causes", "effects"]
@@ -101,8 +102,10 @@ def listing_question(
     ask = f"Which of the listed variables {'' if side == 'causes' else 'does '}{relation}?"
     return (
         f"{question}{ask} Include each one with at least a 5% chance, with its exact name, a short "
-        "reason and that chance from 0 to 1. The list may be empty. Reply with JSON only, in this "
-        f'form:\n{{"{side}": [{{"name": "...", "reason": "...", "probability": 0.5}}]}}'
+        "reason, that chance from 0 to 1, and the sign of the effect: activates if more of the cause "
+        "gives more of the effect, inhibits if it gives less, and otherwise unknown. The list may "
+        f'be empty. Reply with JSON only, in this form:\n{{"{side}": [{{"name": "...", "reason": '
+        '"...", "probability": 0.5, "sign": "activates"}]}'
     )
 
 
@@ -112,6 +115,7 @@ def listing_schema(side: Side, names: Sequence[str]) -> dict[str, Any]:
         name={"type": "string", "enum": list(names)},
         reason={"type": "string", "maxLength": 160},
         probability={"type": "number", "enum": [0.01, *(step / 20 for step in range(1, 20)), 0.99]},
+        sign={"type": "string", "enum": [*SIGNS, "unknown"]},
     )
     return strict_object(**{side: {"type": "array", "items": item, "maxItems": len(names)}})
 

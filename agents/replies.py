@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue
 
+from igda.graphs.outcomes import SIGNS
 from igda.graphs.variables import tidy_name
 
 _END_OF_THOUGHT = re.compile(
@@ -24,7 +25,7 @@ _LABEL = re.compile(
 _SETTLES = re.compile(r"\b(?:answer|final|correct\w*|revised?|actually|wait)\b", re.I)
 _CONDITIONAL = re.compile(r"\b(?:if|unless|otherwise)\b[^\n]*\s*$", re.I)
 _CONFIDENCE = re.compile(r"(\d{1,3}(?:\.\d+)?)\s*(?:%|/\s*100)?\.?")
-_SIGNS = {"yes": 1, "no": -1}
+_DECISIONS = {"yes": 1, "no": -1}
 
 
 class _Verdict(NamedTuple):
@@ -72,7 +73,7 @@ def _verdicts(text: str, form: re.Pattern[str]) -> Iterator[_Verdict]:
 
 
 def _signed(decision: str, confidence: str) -> float | None:
-    sign = _SIGNS.get(decision.lower().rstrip(".!"))
+    sign = _DECISIONS.get(decision.lower().rstrip(".!"))
     number = _CONFIDENCE.fullmatch(confidence)
     return sign * float(number[1]) if sign and number and 1 <= float(number[1]) <= 100 else None
 
@@ -92,7 +93,7 @@ def last_json(reply: str, key: str) -> Any:
 
 
 def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, JsonValue] | None:
-    """The listed variables, each with its probability and reason. An empty list is an answer.
+    """The listed variables, each with its probability, reason and any sign. An empty list counts.
 
     A name that is no variable makes the reply unreadable: dropping it could turn a misspelt
     cause into a confident no.
@@ -112,6 +113,7 @@ def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, Json
         return None
     return {
         name: {"probability": number / scale, "reason": _whole(entry.get("reason", ""))}
+        | ({"sign": sign} if (sign := SIGNS.get(str(entry.get("sign")).casefold())) else {})
         for name, number, entry in listed
     }
 

@@ -16,6 +16,7 @@ from igda.agents.record.journal import Journal
 from igda.agents.record.state import StudyState
 from igda.agents.state import State
 from igda.agents.step import Step
+from igda.graphs.belief.base import reporting_to
 from igda.graphs.errors import IgdaError
 
 _TRIAL_RESULTS = 25
@@ -67,7 +68,7 @@ def as_node(work: Callable[[Run], State]) -> Any:
         observer = _Streamed(context.observer, runtime.stream_writer)
 
         def on(journal: Journal) -> State:
-            with journal.database.turn(observer):
+            with journal.database.turn(observer), reporting_to(observer.progress):
                 run = Run(state, journal, context, observer)
                 if context.traces:
                     update = context.traces.under(run.step(work.__name__), lambda: work(run))

@@ -8,11 +8,11 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import EdgeTest
+from igda.graphs.experiments import EdgeTest, Proposed
 from igda.graphs.judgements import CERTAIN, as_number
 from igda.graphs.variables import Edge
 
-Selector = Callable[[Belief, Step], Sequence[EdgeTest]]
+Selector = Callable[[Belief, Step], Sequence[Proposed]]
 Cell = tuple[int, int]
 
 _MOST_REPEATS = 9
@@ -46,13 +46,13 @@ def greatest_gain(belief: Belief, step: Step) -> list[EdgeTest]:
             return f"In the graph and {chance}: a no would remove a false edge."
         return f"Not in the graph but {chance}: a yes would add a missed edge."
 
-    repeatable = evidence.tested & evidence.unsettled & ~evidence.inconclusive & (belief.gains > 0)
-    repeatable &= evidence.tally.sum(axis=0) < _MOST_REPEATS
+    repeatable = evidence.tested & evidence.testable & ~evidence.inconclusive & (belief.gains > 0)
+    repeatable &= evidence.times_tested < _MOST_REPEATS
     return best(step, belief.gains, untried(evidence) | repeatable, reason)
 
 
 def untried(evidence: Evidence) -> Mask:
-    return evidence.unknown & ~evidence.inconclusive
+    return evidence.testable & (evidence.times_tested == 0)
 
 
 def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]) -> list[EdgeTest]:
@@ -67,9 +67,14 @@ def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]
         value = worth / study.costs.matrix(names)
         places = _top(value.ravel(), allowed.ravel(), tie_breaks.ravel(), count)
         cells = [divmod(place, len(worth)) for place in places.tolist()]
-    signed = study.belief.confidences
+    belief = study.belief
     return [
-        EdgeTest.of(Edge(names[s], names[t]), as_number(signed[s, t]), reason((s, t)))
+        EdgeTest.of(
+            Edge(names[s], names[t]),
+            as_number(belief.confidences[s, t]),
+            reason((s, t)),
+            belief.mediators(s, t),
+        )
         for s, t in cells
     ]
 

@@ -36,10 +36,14 @@ class Settings(BaseModel):
 
     method: str = "calibrated"
     """calibrated, igda (the paper's), static, random, model-selects or global-update."""
+    experiments: Literal["edge", "perturbation"] = "edge"
+    """What to propose: tests of direct edges, or perturbations after which you read the rest."""
+    hold: int = Field(1, ge=0, le=10)
+    """The most variables that a proposed perturbation may hold fixed."""
     per_round: int = Field(5, ge=1)
     """Experiments in a round."""
     batch: Literal["edge", "source"] = "edge"
-    """What one experiment tests: an edge, or all edges out of a source."""
+    """What one edge test covers: an edge, or all direct edges out of a source."""
     error_rate: float = Field(0, ge=0, lt=0.5)
     """The chance that a result is wrong."""
     seed: int = Field(0, ge=0)

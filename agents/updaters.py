@@ -1,6 +1,6 @@
 """Which pairs the judge looks at again after a round, and with which results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from igda.agents.step import Step
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
 from igda.graphs.judgements import CERTAIN
+from igda.graphs.variables import Edge
 
 Updater = Callable[[Evidence, Step], list[Review]]
 
@@ -40,8 +41,8 @@ def surprised_targets(evidence: Evidence, step: Step) -> list[Review]:
         if evidence.judged[evidence.cell(result.edge)] * (-1 if result.present else 1) >= _SURE
     }
     shown: dict[str, list[Result]] = {target: [] for target in sorted(surprised)}
-    for result in evidence.results:
-        if result.target in shown and result.present is not None and result.round <= step.round:
+    for result in _conclusive(evidence.results if shown else ()):
+        if result.target in shown and result.round <= step.round:
             shown[result.target].append(result)
     reviews = []
     for target, results in shown.items():
@@ -53,5 +54,10 @@ def surprised_targets(evidence: Evidence, step: Step) -> list[Review]:
 
 def findings(step: Step) -> list[Result]:
     """The conclusive results of the round just closed, whatever the order they were told in."""
-    results = step.study.evidence.results_of(step.round)
-    return sorted((r for r in results if r.present is not None), key=lambda result: result.edge)
+    results = _conclusive(step.study.evidence.results_of(step.round))
+    return sorted(results, key=lambda result: result.edge)
+
+
+def _conclusive(results: Iterable[Result]) -> Iterator[Result]:
+    """Of edge tests only. A judge cannot tell from a perturbation what is direct."""
+    return (r for r in results if isinstance(r.experiment, Edge) and r.outcome is not None)

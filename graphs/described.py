@@ -1,8 +1,8 @@
 """A whole graph with its variables: a benchmark, a user's file or a study's prediction."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from igda.graphs.variables import Edge, Variable
 
@@ -15,6 +15,8 @@ class DescribedGraph(BaseModel):
     domain: str = ""
     variables: list[Variable]
     edges: list[Edge]
+    signs: list[Literal[-1, 0, 1]] = Field([], exclude_if=lambda signs: not signs)
+    """One for each edge, or none at all. 0 is unknown, or either way."""
     provenance: dict[str, str] = {}
     """Credit for the structure and the descriptions. It can give edges away: no judge sees it."""
 

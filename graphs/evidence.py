@@ -10,12 +10,14 @@ import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask, off_diagonal, positions
 from igda.graphs.data.observations import Observations
-from igda.graphs.experiments import Result
-from igda.graphs.judgements import Confidences, Revision, revised
+from igda.graphs.experiments import Experiment, Perturbation, Result
+from igda.graphs.judgements import Guesses, Revision, revised
 from igda.graphs.knowledge import Knowledge
+from igda.graphs.outcomes import SIGNS
 from igda.graphs.variables import Edge, Variable
 
-_OUTCOMES = (True, False, None)
+_LAYERS = {True: 0, "activates": 0, "inhibits": 0, False: 1, None: 2}
+_SIGN_LAYER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,8 @@ class Evidence:
     asked: Mask = field(default_factory=lambda: off_diagonal(0))
     guessed: Floats = field(default_factory=lambda: np.zeros((0, 0)))
     """The judge's first confidences, from -100 to 100; NaN where it gave none."""
+    guessed_signs: Floats = field(default_factory=lambda: np.zeros((0, 0)))
+    """From -1 to 1; 0 where it gave none."""
     revisions: tuple[tuple[Revision, ...], ...] = ()
     """Those of each round that had any."""
     judged: Floats = field(default_factory=lambda: np.zeros((0, 0)))
@@ -41,9 +45,11 @@ class Evidence:
 
     by_round: tuple[tuple[Result, ...], ...] = ()
     """The results that stand. Kept by round, so that one more does not copy them all."""
+    perturbed: tuple[Result, ...] = ()
+    """Those of them that are of perturbations."""
     withdrawn: tuple[Result, ...] = ()
-    tally: Ints = field(default_factory=lambda: np.zeros((3, 0, 0), np.int16))
-    """For each pair, how many results say present, absent and inconclusive."""
+    tally: Ints = field(default_factory=lambda: np.zeros((4, 0, 0), np.int16))
+    """For each pair: how many tests say present, absent and inconclusive, and their signs' sum."""
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -72,6 +78,15 @@ class Evidence:
 
     def results_of(self, round_: int) -> tuple[Result, ...]:
         return self.by_round[round_] if round_ < len(self.by_round) else ()
+
+    @cached_property
+    def times_tested(self) -> Ints:
+        return np.asarray(self.tally[:_SIGN_LAYER].sum(axis=0))
+
+    @property
+    def told_signs(self) -> Ints:
+        """By how many results activates leads inhibits."""
+        return np.asarray(self.tally[_SIGN_LAYER])
 
     @cached_property
     def lead(self) -> Ints:
@@ -112,6 +127,23 @@ class Evidence:
     def unasked(self) -> Mask:
         return self.unknown & ~self.asked
 
+    def is_possible(self, experiment: Experiment) -> bool:
+        """Whether the lab can do it, and it is not settled by the knowledge."""
+
+        def variable(name: str) -> Variable:
+            return self.variables[self.index[name]]
+
+        if isinstance(experiment, Edge):
+            return bool(self.testable[self.cell(experiment)])
+        can_hold = all(variable(name).can_hold for name in experiment.held)
+        return can_hold and variable(experiment.variable).can_perturb
+
+    @cached_property
+    def testable(self) -> Mask:
+        sources = [variable.can_perturb for variable in self.variables]
+        targets = [variable.can_read for variable in self.variables]
+        return np.asarray(self.unsettled & np.outer(sources, targets))
+
     @cached_property
     def cited(self) -> Mask:
         """Pairs whose result the judge has seen, and has worked into its other answers."""
@@ -137,6 +169,7 @@ class Evidence:
             variables=tuple(by_name.values()),
             asked=np.pad(self.asked & ~np.logical_or.outer(reworded, reworded), grow),
             guessed=np.pad(self.guessed, grow, constant_values=np.nan),
+            guessed_signs=np.pad(self.guessed_signs, grow),
             judged=np.pad(self.judged, grow, constant_values=np.nan),
             tally=np.pad(self.tally, ((0, 0), grow, grow)),
         ).with_knowledge(self.knowledge)
@@ -148,17 +181,20 @@ class Evidence:
     def with_observations(self, observations: Observations) -> Self:
         return replace(self, observations=observations)
 
-    def with_guesses(self, guesses: Confidences) -> Self:
+    def with_guesses(self, guesses: Guesses) -> Self:
         """A new first guess for a pair replaces all that the judge said of it before."""
         sources, targets, _ = guesses.arrays()
         asked = self.asked.copy()
         asked[sources, targets] = True
         fresh = revised(np.full_like(self.guessed, np.nan), [guesses])
         answered = ~np.isnan(fresh)
+        signs = self.guessed_signs.copy()
+        signs[sources, targets] = guesses.signs or 0
         return replace(
             self,
             asked=asked,
             guessed=np.where(answered, fresh, self.guessed),
+            guessed_signs=np.where(answered, signs, self.guessed_signs),
             revisions=tuple(tuple(r.without(answered) for r in each) for each in self.revisions),
             judged=np.where(answered, fresh, self.judged),
         )
@@ -174,10 +210,13 @@ class Evidence:
         round_ = results[0].round
         earlier = (*self.by_round, *[()] * (round_ - len(self.by_round)))[:round_]
         by_round = (*earlier, (*self.results_of(round_), *results))
-        return replace(self, by_round=by_round, tally=self._counted(results, 1))
+        perturbed = (*self.perturbed, *(r for r in results if isinstance(r.experiment, Perturbation)))
+        return replace(self, by_round=by_round, perturbed=perturbed, tally=self._counted(results, 1))
 
     def with_note(self, id_: int, note: str) -> Self:
-        return replace(self, by_round=self._edited({id_}, lambda old: [old._replace(note=note)]))
+        perturbed = tuple(r._replace(note=note) if r.id == id_ else r for r in self.perturbed)
+        by_round = self._edited({id_}, lambda old: [old._replace(note=note)])
+        return replace(self, by_round=by_round, perturbed=perturbed)
 
     def without(self, ids: Collection[int]) -> Self:
         """Drops these results, and the revisions whose prompts cited them."""
@@ -187,6 +226,7 @@ class Evidence:
         return replace(
             self,
             by_round=self._edited(gone, lambda _: []),
+            perturbed=tuple(result for result in self.perturbed if result.id not in gone),
             withdrawn=(*self.withdrawn, *dropped),
             tally=self._counted(dropped, -1),
             revisions=kept,
@@ -206,6 +246,10 @@ class Evidence:
 
     def _counted(self, results: Sequence[Result], change: int) -> Ints:
         index, tally = self.index, self.tally.copy()
-        for _, _, _, (source, target), outcome, _, _ in results:
-            tally[_OUTCOMES.index(outcome), index[source], index[target]] += change
+        for _, _, _, experiment, outcome, _, _ in results:
+            if isinstance(experiment, Edge) and not isinstance(outcome, dict):
+                source, target = index[experiment.source], index[experiment.target]
+                tally[_LAYERS[outcome], source, target] += change
+                if isinstance(outcome, str):
+                    tally[_SIGN_LAYER, source, target] += change * SIGNS[outcome]
         return tally

@@ -1,7 +1,7 @@
 """What a judge says of some pairs, in the compact form in which it is stored."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -33,13 +33,6 @@ class Confidences(BaseModel):
     targets: list[int]
     values: list[float | None]
 
-    @classmethod
-    def from_matrix(cls, matrix: Floats, wanted: Mask) -> Self:
-        sources, targets = np.nonzero(wanted)
-        return cls(
-            sources=sources.tolist(), targets=targets.tolist(), values=listed(matrix[wanted])
-        )
-
     def cells(self) -> Iterator[tuple[int, int]]:
         return zip(self.sources, self.targets, strict=True)
 
@@ -49,6 +42,30 @@ class Confidences(BaseModel):
             np.array(self.targets, int),
             np.array(self.values, float),
         )
+
+
+class Guess(NamedTuple):
+    """A judge's first word on the pairs, each n×n."""
+
+    confidences: Floats
+    """From -100 to 100; NaN for no answer."""
+    signs: Floats | None = None
+    """If the edge exists: from -1 (it inhibits) through 0 (no view) to 1 (it activates)."""
+
+    def of(self, wanted: Mask) -> "Guesses":
+        sources, targets = np.nonzero(wanted)
+        signs = [] if self.signs is None or not self.signs[wanted].any() else self.signs[wanted]
+        return Guesses(
+            sources=sources.tolist(),
+            targets=targets.tolist(),
+            values=listed(self.confidences[wanted]),
+            signs=list(signs),
+        )
+
+
+class Guesses(Confidences):
+    signs: list[float] = []
+    """One for each pair, or none at all."""
 
 
 class Revision(Confidences):

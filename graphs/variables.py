@@ -3,11 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from igda.graphs.errors import IgdaError, suggestion, validating
+
+Direction = Literal["down", "up"]
 
 MAX_VARIABLES = 1_000
 MAX_NAME_LENGTH = 200
@@ -35,6 +37,12 @@ class Variable(BaseModel):
     description: str = Field("", max_length=MAX_DESCRIPTION_LENGTH)
     alias: str | None = None
     """The variable's column in a table of measurements, where that is not its name."""
+    # What the lab can do. Left out when written, unless it is unusual.
+    can_perturb: bool = Field(True, exclude_if=bool)
+    can_hold: bool = Field(True, exclude_if=bool)
+    can_read: bool = Field(True, exclude_if=bool)
+    direction: Direction = Field("down", exclude_if=lambda way: way == "down")
+    """The way that a proposal perturbs it."""
 
 
 class Edge(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from igda.graphs.data.cells import TableLike, as_cells
 from igda.graphs.data.screen import read_screen
 from igda.graphs.errors import IgdaError, some
-from igda.graphs.experiments import Outcome
+from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, VariablesLike, as_variables, known_edge
 
 

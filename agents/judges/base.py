@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.judgements import Revision, listed
+from igda.graphs.judgements import Guess, Revision, listed
 
 if TYPE_CHECKING:
     from igda.agents.step import Step
@@ -43,8 +43,8 @@ class Judge:
     def description(self) -> str:
         return self.name
 
-    def guess(self, evidence: Evidence, wanted: Mask, step: "Step") -> Floats:
-        """Signed confidences, n×n, of which the wanted ones are used. NaN for no answer."""
+    def guess(self, evidence: Evidence, wanted: Mask, step: "Step") -> Guess:
+        """Only what it says of the wanted pairs is used."""
         raise NotImplementedError
 
     def revise(self, evidence: Evidence, reviews: Sequence[Review], step: "Step") -> list[Revision]:
@@ -74,5 +74,5 @@ class RecordedJudge(Judge):
     def description(self) -> str:
         return f"recorded ({self._source})"
 
-    def guess(self, evidence: Evidence, wanted: Mask, step: "Step") -> Floats:
-        return evidence.guessed
+    def guess(self, evidence: Evidence, wanted: Mask, step: "Step") -> Guess:
+        return Guess(evidence.guessed, evidence.guessed_signs)

@@ -12,7 +12,7 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask, off_diagonal
 from igda.graphs.errors import IgdaError
 from igda.graphs.evidence import Evidence
-from igda.graphs.judgements import CERTAIN, Revision
+from igda.graphs.judgements import Guess, CERTAIN, Revision
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
@@ -36,13 +36,12 @@ class EmbeddedJudge(Judge):
     )
     reads_results = False
 
-    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Guess:
         likeness = _likeness(evidence)
         pairs = likeness[off_diagonal(len(likeness))]
         deviations = (likeness - pairs.mean()) / max(pairs.std(), 1e-3)
         log_odds = _MEAN_LOG_ODDS + _LOG_ODDS_PER_DEVIATION * deviations
-        signed: Floats = np.clip(CERTAIN * np.tanh(log_odds / 2), -98, 98).round(2)
-        return signed
+        return Guess(np.clip(CERTAIN * np.tanh(log_odds / 2), -98, 98).round(2))
 
     def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
         return [self._pull(evidence, review) for review in reviews]

@@ -16,7 +16,7 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.judgements import Revision, as_chance, as_signed
+from igda.graphs.judgements import Guess, Revision, as_chance, as_signed
 from igda.graphs.variables import Edge, Variable
 
 SAMPLES = 3
@@ -43,7 +43,7 @@ class _Page(NamedTuple):
 
 
 class ListingJudge(ChatJudge):
-    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Guess:
         # A new variable takes two prompts, for its causes and its effects, not one for each other.
         as_target = wanted.any(axis=0) & ~evidence.asked.any(axis=0)
         rest = wanted & ~as_target
@@ -52,11 +52,11 @@ class ListingJudge(ChatJudge):
             *(_Question(int(i), "effects", rest[i]) for i in np.flatnonzero(rest.any(axis=1))),
         ]
         answers = self._ask(step, questions, step.settings.samples)
-        guesses = np.full(wanted.shape, np.nan)
-        for question, signed in zip(questions, answers, strict=True):
-            line = (guesses.T if question.side == "causes" else guesses)[question.subject]
-            line[question.wanted] = signed[question.wanted]
-        return guesses
+        guess = np.full((2, *wanted.shape), np.nan)
+        for question, answer in zip(questions, answers, strict=True):
+            line = (guess.swapaxes(1, 2) if question.side == "causes" else guess)[:, question.subject]
+            line[:, question.wanted] = answer[:, question.wanted]
+        return Guess(guess[0], np.nan_to_num(guess[1]))
 
     def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
         """Each review holds the pairs into one target."""
@@ -66,10 +66,10 @@ class ListingJudge(ChatJudge):
             for r in reviews
         ]
         answers = self._ask(step, questions, step.settings.update_samples)
-        return [r.answered(signed[r.sources]) for r, signed in zip(reviews, answers, strict=True)]
+        return [r.answered(answer[0, r.sources]) for r, answer in zip(reviews, answers, strict=True)]
 
     def _ask(self, step: Step, questions: Sequence[_Question], samples: int | None) -> Floats:
-        """For each question, every variable's mean signed confidence."""
+        """For each question, every variable's mean confidence and its mean sign."""
         evidence = step.study.evidence
         size = len(evidence.names)
         count = min(_pages_needed(evidence.variables, step.prompt_budget()), size)
@@ -105,14 +105,16 @@ class ListingJudge(ChatJudge):
             if question.wanted[page.positions].any()
         ]
         answers = step.ask(subjects, lambda s: _write(evidence, questions[s[0]], s[1]))
-        total = np.zeros((len(questions), len(evidence.names)))
-        count = np.zeros_like(total)
+        total, signs, count, times_listed = np.zeros((4, len(questions), len(evidence.names)))
         for (number, page), listings in zip(subjects, answers, strict=True):
             for listing in listings:
-                total[number, page.positions] += [_chance(listing, name) for name in page.names]
-                count[number, page.positions] += 1
+                line = number, page.positions
+                total[line] += [_chance(listing, name) for name in page.names]
+                signs[line] += [listing.get(name, {}).get("sign", 0) for name in page.names]
+                times_listed[line] += [name in listing for name in page.names]
+                count[line] += 1
         chances = np.divide(total, count, out=np.full_like(total, np.nan), where=count > 0)
-        return as_signed(chances).round(2)
+        return np.stack([as_signed(chances), signs / np.maximum(times_listed, 1)], axis=1).round(2)
 
 
 def _write(evidence: Evidence, question: _Question, page: _Page) -> Prompt:

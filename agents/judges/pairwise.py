@@ -13,7 +13,7 @@ from igda.agents.step import Step, Subject
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.judgements import Revision
+from igda.graphs.judgements import Guess, Revision
 from igda.graphs.variables import Variable
 
 SAMPLES = 16
@@ -21,7 +21,7 @@ SAMPLES = 16
 
 
 class PairwiseJudge(ChatJudge):
-    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Floats:
+    def guess(self, evidence: Evidence, wanted: Mask, step: Step) -> Guess:
         preamble = self._preamble(step)
         samples = step.settings.samples or SAMPLES
 
@@ -32,7 +32,7 @@ class PairwiseJudge(ChatJudge):
 
         guesses = np.full(wanted.shape, np.nan)
         guesses[wanted] = self._means(step, np.argwhere(wanted).tolist(), write)
-        return guesses
+        return Guess(guesses)
 
     def revise(self, evidence: Evidence, reviews: Sequence[Review], step: Step) -> list[Revision]:
         preamble = self._preamble(step)

@@ -4,7 +4,7 @@ Each function gives all of its events or raises. One that would change nothing g
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +12,10 @@ from igda.agents.record import events
 from igda.agents.record.events import Event
 from igda.agents.record.journal import Decision
 from igda.agents.record.state import StudyState
-from igda.agents.settings import FIXED
+from igda.agents.settings import FIXED, Settings
 from igda.graphs.data.observations import Observations
-from igda.graphs.errors import IgdaError
-from igda.graphs.experiments import EdgeTest
+from igda.graphs.errors import IgdaError, some
+from igda.graphs.experiments import MAX_PERTURBED_VARIABLES, EdgeTest, Proposed, known_experiment
 from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.variables import Variable, check_count, known_edge
@@ -29,16 +29,40 @@ def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
     for name in FIXED:
         if getattr(settings, name) != getattr(state.settings, name):
             raise IgdaError(f"The {name} of a study cannot change. Start another study.")
+    check_kind(state.method, settings, len(state.evidence.variables))
     return [] if settings == state.settings else [events.Configured(settings=settings)]
 
 
+def check_kind(method: "Method", settings: Settings, size: int) -> None:
+    if settings.experiments == "perturbation":
+        check_perturbations(method.select_perturbations is not None, settings, size)
+        if settings.batch == "source":
+            raise IgdaError("--batch source is for edge tests. A perturbation reads every variable.")
+
+
+def check_perturbations(is_able: bool, settings: Settings, size: int) -> None:
+    if not is_able:
+        raise IgdaError(
+            f"The method {settings.method} keeps to tests of direct edges. Perturbations need the "
+            "default method, calibrated."
+        )
+    if size > MAX_PERTURBED_VARIABLES:
+        raise IgdaError(
+            f"{size:,} variables are too many for perturbations: the limit is "
+            f"{MAX_PERTURBED_VARIABLES}."
+        )
+
+
 def merged_variables(state: StudyState, variables: Sequence[Variable]) -> dict[str, Variable]:
-    """The study's variables with these added. A blank description or alias keeps the old one."""
+    """The study's variables with these added. What is blank or left out keeps its old value."""
     merged = {variable.name: variable for variable in state.evidence.variables}
     for new in variables:
-        given = new.model_dump(exclude_defaults=True)
+        given = {k: v for k, v in new if k in new.model_fields_set and v not in ("", None)}
         merged[new.name] = merged.get(new.name, new).model_copy(update=given)
     check_count(len(merged))
+    if state.evidence.perturbed:
+        check_perturbations(True, state.settings, len(merged))
+    check_kind(state.method, state.settings, len(merged))
     return merged
 
 
@@ -70,16 +94,18 @@ def amend(
     return amendments
 
 
-def propose(state: StudyState, chosen: Sequence[EdgeTest]) -> list[Event]:
+def propose(state: StudyState, chosen: Sequence[Proposed]) -> list[Event]:
     """Less any that has been told meanwhile."""
     told = {result.experiment for result in state.evidence.results_of(state.round)}
-    numbered = enumerate(
-        (each for each in chosen if each not in told), state.last_experiment_id + 1
-    )
-    proposals = [
-        events.Proposal(id_, known_edge(*each, state.evidence.index), each.confidence, each.reason)
-        for id_, each in numbered
-    ]
+    proposals: list[events.Proposal] = []
+    for each in (each for each in chosen if each not in told):
+        id_ = state.last_experiment_id + len(proposals) + 1
+        bare = known_experiment(each, state.evidence.index)
+        if isinstance(each, EdgeTest):
+            proposal = events.Proposal(id_, bare, each.confidence, each.reason, each.mediators)
+        else:
+            proposal = events.Proposal(id_, bare, None, each.reason, expected=dict(each.expected))
+        proposals.append(proposal)
     return [events.Proposed(proposals=proposals)]
 
 
@@ -117,3 +143,17 @@ def check_limits(method: "Method", rounds: int | None, target: float | None) -> 
         raise IgdaError("A target is an F1 between 0 and 1, such as 0.9.")
     if target is not None and not method.belief.has_outlook:
         raise IgdaError("Only the method calibrated knows its expected F1, to stop at a target.")
+
+
+def notices(
+    variables: Sequence[Variable], costs: Costs | None, observations: Observations | None
+) -> Iterator[str]:
+    """What a user should know of how these inputs were taken."""
+    if observations:
+        yield observations.summary()
+    usable = (v.name for v in variables if v.can_perturb or v.can_hold)
+    if costs and costs.variables and (left := [n for n in usable if n not in costs.variables]):
+        yield (
+            f"The costs leave out {some(left)}, so each of these costs 1. The cheapest that is "
+            f"listed costs {min(costs.variables.values()):g}."
+        )

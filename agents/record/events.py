@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field, TypeAdapter
 from igda.agents.settings import Settings
 from igda.graphs.belief import Outlook
 from igda.graphs.data.observations import Observations
-from igda.graphs.experiments import Result
-from igda.graphs.judgements import Confidences, Revision
+from igda.graphs.experiments import Experiment, Result
+from igda.graphs.outcomes import Reading
+from igda.graphs.judgements import Guesses, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
 from igda.graphs.variables import Edge, Variable
@@ -17,9 +18,11 @@ from igda.graphs.variables import Edge, Variable
 class Proposal(NamedTuple):
     id: int
     """Each experiment has its own, so a repeat is another experiment."""
-    experiment: Edge
+    experiment: Annotated[Experiment, Field(union_mode="left_to_right")]
     confidence: float | None
     reason: str
+    mediators: tuple[str, ...] = ()
+    expected: dict[str, Reading] | None = None
 
 
 class Started(BaseModel):
@@ -59,7 +62,7 @@ class Observed(BaseModel):
 class Guessed(BaseModel):
     kind: Literal["guessed"] = "guessed"
     judge: str
-    guesses: Confidences
+    guesses: Guesses
 
 
 class Proposed(BaseModel):

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from igda.agents.record.calls import CallLog
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from igda.agents.parts import Parts
 
 Decision = Callable[[StudyState], Sequence[Event]]
+
+_CACHED = "SELECT name, body FROM fits WHERE stamp = ?"
 
 
 class Journal:
@@ -33,14 +36,13 @@ class Journal:
         """The state after every event so far, whichever process wrote it."""
         with self._folding:
             self.database.check_unreplaced()
-            known = self._state.belief
+            known = self._evidence_stamp
             for stamp, _, _, state in self._fold(self._state):
-                if state.belief is not self._state.belief:
+                if state.belief.fits is not self._state.belief.fits:
                     self._evidence_stamp = stamp
                 self._state, self.database.last_seen = state, (state.position, stamp)
-            if (belief := self._state.belief) is not known:
-                query = "SELECT name, body FROM fits WHERE stamp = ?"
-                belief.fits.update(self.database.rows(query, self._evidence_stamp))
+            if self._evidence_stamp != known:
+                self._state.belief.fits.update(self.database.rows(_CACHED, self._evidence_stamp))
             return self._state
 
     def commit(self, decide: Decision) -> StudyState:
@@ -53,6 +55,15 @@ class Journal:
                 if decided:
                     self._cache_fits()
             return self.state()
+
+    def keep_fits(self) -> None:
+        """Cache what the belief has worked out since the last commit, if the file can take it."""
+        with self._folding, suppress(IgdaError):
+            cached = dict(self.database.rows(_CACHED, self._evidence_stamp))
+            if self._state.belief.fits.keys() - cached.keys():
+                with self.database.transaction():
+                    self.state()
+                    self._cache_fits()
 
     def replay(self) -> Iterator[tuple[str, Event, StudyState]]:
         """Each event with its time and the state just after it."""

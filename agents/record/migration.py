@@ -15,6 +15,7 @@ from igda.agents.record.database import EVENTS, FITS, FORMAT, Database
 from igda.agents.record.predictions import prediction_of
 from igda.agents.record.state import StudyState
 from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.variables import Edge
 
 if TYPE_CHECKING:
     from igda.agents.parts import Parts
@@ -68,17 +69,17 @@ def _body(text: str) -> dict[str, Any]:
 def _with_ids(body: dict[str, Any], state: StudyState) -> dict[str, Any]:
     """In format 1, any result of a round answered that round's proposal of the same edge."""
     results = state.evidence.results_of(state.round)
-    ids = {(r.source, r.target): r.experiment_id for r in results}
-    ids |= {(*p.experiment,): p.id for p in state.proposed.get(state.round, [])}
+    ids = {result.experiment: result.experiment_id for result in results}
+    ids |= {each.experiment: each.id for each in state.proposed.get(state.round, [])}
     unused = iter(range(state.last_experiment_id + 1, 2**63))
     if body["kind"] == "proposed":
         body["proposals"] = [
-            (ids.get((source, target)) or next(unused), (source, target), *rest)
+            (ids.get(Edge(source, target)) or next(unused), (source, target), *rest)
             for source, target, *rest in body["proposals"]
         ]
     if body["kind"] == "told":
         body["results"] = [
-            (id_, state.round, ids.get((source, target)) or next(unused), (source, target), *rest)
+            (id_, state.round, ids.get(Edge(source, target)) or next(unused), (source, target), *rest)
             for id_, (source, target, *rest) in enumerate(body["results"], state.last_result_id + 1)
         ]
     return body

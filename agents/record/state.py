@@ -9,7 +9,8 @@ from igda.agents.record import events
 from igda.agents.settings import Settings
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import EdgeTest
+from igda.graphs.experiments import EdgeTest, Proposed
+from igda.graphs.variables import Edge
 from igda.graphs.knowledge import Costs
 from igda.graphs.metrics import Score
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from igda.agents.parts import Parts
 
 Due = Literal["first_guess", "select", "experiment", "local_update"]
+
+_SHAPE_A_ROUND = ("experiments", "hold", "per_round", "batch")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +74,11 @@ class StudyState:
             proposal
             for proposal in self.proposed.get(self.round, [])
             if proposal.id not in answered
-            and evidence.unsettled[evidence.cell(proposal.experiment)]
+            and evidence.is_possible(proposal.experiment)
         ]
 
-    def open_experiments(self) -> list[EdgeTest]:
-        return [EdgeTest.of(*proposal[1:]) for proposal in self.open_proposals]
+    def open_experiments(self) -> list[Proposed]:
+        return list(map(self._as_proposed, self.open_proposals))
 
     @cached_property
     def due(self) -> Due | None:
@@ -98,9 +101,19 @@ class StudyState:
         if evidence is not self.evidence:
             method = self.parts.method(changed.get("settings", self.settings).method)
             changed["belief"] = method.belief(evidence)
+            if isinstance(event, events.Noted):
+                changed["belief"].fits = self.belief.fits  # a note changes no fit
         if self._calls_for_a_new_selection(event):
             changed["proposed"] = {n: each for n, each in self.proposed.items() if n != self.round}
         return replace(self, position=self.position + 1, **changed)
+
+    def _as_proposed(self, proposal: events.Proposal) -> Proposed:
+        _, experiment, confidence, reason, mediators, expected = proposal
+        if isinstance(experiment, Edge):
+            return EdgeTest.of(experiment, confidence, reason, mediators)
+        fixed = {experiment.variable, *experiment.held}
+        read = tuple(v.name for v in self.evidence.variables if v.can_read and v.name not in fixed)
+        return replace(experiment, reason=reason, expected=expected or {}, read=read)
 
     def _evidence_after(self, event: events.Event) -> Evidence:
         evidence = self.evidence
@@ -155,11 +168,10 @@ class StudyState:
     def _calls_for_a_new_selection(self, event: events.Event) -> bool:
         match event:
             case events.Configured(settings=new):
-                resized = (new.per_round, new.batch) != (
-                    self.settings.per_round,
-                    self.settings.batch,
-                )
-                return resized and not self.has_results_this_round
+                old = self.settings
+                differs = any(getattr(new, name) != getattr(old, name) for name in _SHAPE_A_ROUND)
+                is_empty = not self.proposed.get(self.round)
+                return differs and (is_empty or not self.has_results_this_round)
             case events.Costed() | events.Observed():
                 return not self.has_results_this_round
             case events.Described() | events.Constrained() | events.Withdrawn():

@@ -8,10 +8,17 @@ from itertools import count
 from igda.agents.record import events
 from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
-from igda.graphs.errors import IgdaError
+from igda.graphs.errors import IgdaError, some
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import Answer, Result, word_for
-from igda.graphs.variables import Edge, known_edge
+from igda.agents.record.changes import check_perturbations
+from igda.graphs.experiments import Answer, Experiment, Perturbation, Result, known_answer, known_experiment
+from igda.graphs.outcomes import combined, contradicts, word_for
+from igda.graphs.variables import Edge
+
+_ADVICE = (
+    "Nothing was recorded. To correct earlier results, use --replace (replace=True). If the "
+    "experiment was done again, use --repeat (repeat=True)."
+)
 
 
 def tell(
@@ -19,69 +26,73 @@ def tell(
     answers: Sequence[Answer],
     *,
     replace: bool = False,
+    repeat: bool = False,
     seen: int | None = None,
     from_sheet: bool = False,
 ) -> list[Event]:
     """All of the answers or an error. What the study already holds gives no event."""
     evidence = state.evidence
-    answers = [a._replace(experiment=known_edge(*a.experiment, evidence.index)) for a in answers]
+    answers = [known_answer(answer, evidence.index) for answer in answers]
     asked = {proposal.experiment: proposal.id for proposal in state.open_proposals}
-    earlier = _results_for(evidence, {answer.experiment for answer in answers})
-    told: dict[tuple[Edge, int | None], Result] = {}
+    earlier = _results_for(evidence, set() if repeat else {each.experiment for each in answers})
+    told: dict[tuple[Experiment, int | None], Result] = {}
     unused_ids = count(state.last_experiment_id + 1)
     withdrawn: list[int] = []
     notes: list[Event] = []
     conflicts = []
 
     @cache
-    def proposed_in(round_: int | None) -> dict[Edge, int]:
+    def proposed_in(round_: int | None) -> dict[Experiment, int]:
         return {each.experiment: each.id for each in state.proposed.get(round_ or 0, [])}
 
     for answer in answers:
-        experiment, outcome, note, round_, _ = answer
-        _check_against_knowledge(evidence, answer)
+        experiment, _, note, round_, _ = answer
+        _check(state, answer)
+        is_late = _can_recur(evidence, experiment) and round_ not in (None, state.round)
+        is_open = experiment in asked and not is_late
         old = _counterpart(evidence, answer, earlier[experiment])
-        is_open = experiment in asked and not (evidence.error_rate and _is_late(answer, state))
-        if old and is_open and not answer.corrects and (round_ or not replace):
-            if from_sheet and not round_:
-                raise IgdaError(
-                    f"{experiment} has a result, and is asked again in round {state.round}. Say "
-                    "in a column `round` which of the two this row is. Nothing was recorded."
-                )
+        if old and _is_a_repeat(old, answer, is_open, replace=replace, from_sheet=from_sheet):
             old = None
+        if old and not replace and contradicts(old.outcome, answer.outcome):
+            conflicts.append(_conflict(old, answer))
+        outcome = combined(old and old.outcome, answer.outcome, replace=replace)
+        if outcome == {}:
+            raise IgdaError(f"There is no reading for '{experiment}'. Nothing was recorded.")
         if old and old.outcome == outcome:
             if (note := _note(old.note, answer, replace)) != old.note:
                 notes.append(events.Noted(id=_if_seen(old, seen).id, note=note))
             continue
-        if old and old.outcome is not None and not replace:
-            conflicts.append(
-                f"{experiment} was told as {word_for(old.outcome)} in round {old.round}, and now "
-                f"as {word_for(outcome)}."
-            )
         if old:
             withdrawn.append(_if_seen(old, seen).id)
             its_id, round_ = old.experiment_id, round_ or old.asked_in
+            if old.outcome is not None and not contradicts(old.outcome, answer.outcome):
+                note = _note(old.note, answer, replace)
         elif is_open:
             its_id, round_ = asked[experiment], round_ or state.round
         else:
-            its_id = proposed_in(round_).get(experiment) or next(unused_ids)
+            its_id = (not repeat and proposed_in(round_).get(experiment)) or next(unused_ids)
         id_ = state.last_result_id + len(told) + 1
         result = Result(id_, state.round, its_id, experiment, outcome, note, round_)
-        repeat = experiment, round_ if evidence.error_rate else None
-        if told.setdefault(repeat, result).outcome != outcome:
+        occasion = experiment, round_ if _can_recur(evidence, experiment) else None
+        if told.setdefault(occasion, result).outcome != outcome:
             raise IgdaError(f"Two answers for {experiment} disagree. Nothing was recorded.")
     if conflicts:
-        advice = "Nothing was recorded. To correct earlier results, use --replace (replace=True)."
-        raise IgdaError("\n".join([*conflicts, advice]))
+        raise IgdaError("\n".join([*conflicts, _ADVICE]))
     corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
     return [*notes, *corrections, events.Told(results=list(told.values()))] if told else notes
 
 
 def taken_back(evidence: Evidence, answers: Sequence[Answer]) -> list[Answer]:
     """The rows of a sheet that only restate a result since withdrawn, or called inconclusive."""
-    gone = {(result.experiment, result.outcome, result.asked_in) for result in evidence.withdrawn}
-    gone |= {(experiment, outcome, None) for experiment, outcome, _ in gone}
-    again = [a for a in answers if (a.experiment, a.outcome, a.round) in gone]
+    gone = defaultdict(list)
+    for result in evidence.withdrawn:
+        gone[result.experiment].append(result)
+    again = [
+        answer
+        for answer in answers
+        if any(
+ answer.round in (None, old.asked_in) and _restates(answer, old) for old in gone[answer.experiment])
+    ]
     earlier = _results_for(evidence, {answer.experiment for answer in again})
     return [
         answer
@@ -91,20 +102,20 @@ def taken_back(evidence: Evidence, answers: Sequence[Answer]) -> list[Answer]:
     ]
 
 
-def withdraw(state: StudyState, experiment: Edge, seen: int | None = None) -> list[Event]:
-    experiment = known_edge(*experiment, state.evidence.index)
+def withdraw(state: StudyState, experiment: Experiment, seen: int | None = None) -> list[Event]:
+    experiment = known_experiment(experiment, state.evidence.index)
     results = _results_for(state.evidence, {experiment})[experiment]
     if not results:
-        raise IgdaError(f"{experiment} has no result to withdraw.")
+        raise IgdaError(f"{_named(experiment)} has no result to withdraw.")
     return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 
-def _is_late(answer: Answer, state: StudyState) -> bool:
-    return answer.round not in (None, state.round)
+def _can_recur(evidence: Evidence, experiment: Experiment) -> bool:
+    return bool(evidence.error_rate) or isinstance(experiment, Perturbation)
 
 
 def _counterpart(evidence: Evidence, answer: Answer, results: Sequence[Result]) -> Result | None:
-    """The result that this answer restates or corrects. With an error rate, it is by round."""
+    """The result that this answer restates or corrects. Among repeats, it goes by the round."""
     if answer.corrects:
         results = [result for result in results if result.id == answer.corrects]
         if not results:
@@ -112,10 +123,45 @@ def _counterpart(evidence: Evidence, answer: Answer, results: Sequence[Result]) 
                 f"That result for {answer.experiment} was corrected or withdrawn since you last "
                 "looked. Nothing was changed."
             )
-    elif evidence.error_rate and (asked_in := answer.round) is not None:
+    elif _can_recur(evidence, answer.experiment) and (asked_in := answer.round) is not None:
         unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
         results = [r for r in results if r.asked_in == asked_in] or unlabelled
     return results[-1] if results else None
+
+
+def _restates(answer: Answer, old: Result) -> bool:
+    return combined(old.outcome, answer.outcome, replace=False) == old.outcome
+
+
+def _is_a_repeat(
+    old: Result, answer: Answer, is_open: bool, *, replace: bool, from_sheet: bool
+) -> bool:
+    if answer.corrects or (replace and not (is_open and answer.round)):
+        return False
+    if is_open and from_sheet and not answer.round:
+        raise IgdaError(
+            f"{_named(old.experiment)} has a result, and is asked again. Say in a column `round` "
+            "which of the two this row is. Nothing was recorded."
+        )
+    # Readings are noisy, so others for the same perturbation are of another run. A sheet that is
+    # told again may have been edited, so it has to say which is meant.
+    is_another_run = bool(old.readings) and contradicts(old.outcome, answer.outcome)
+    return is_open or (is_another_run and not from_sheet)
+
+
+def _conflict(old: Result, answer: Answer) -> str:
+    was, now = old.outcome, answer.outcome
+    if isinstance(was, dict) and isinstance(now, dict):
+        differ = [name for name, new in now.items() if new and contradicts(was.get(name), new)]
+        was, now = ({name: readings[name] for name in differ} for readings in (was, now))
+        was_said, now_said = (some([f"{n} {r}" for n, r in each.items()]) for each in (was, now))
+    else:
+        was_said, now_said = word_for(was), word_for(now)
+    return f"{_named(old.experiment)} was told as {was_said} in round {old.round}, and now as {now_said}."
+
+
+def _named(experiment: Experiment) -> str:
+    return str(experiment) if isinstance(experiment, Edge) else f"'{experiment}'"
 
 
 def _note(old: str, answer: Answer, replace: bool) -> str:
@@ -125,12 +171,14 @@ def _note(old: str, answer: Answer, replace: bool) -> str:
     return old if not new or f"; {new}; " in f"; {old}; " else f"{old}; {new}"
 
 
-def _results_for(evidence: Evidence, experiments: set[Edge]) -> dict[Edge, list[Result]]:
+def _results_for(evidence: Evidence, wanted: set[Experiment]) -> dict[Experiment, list[Result]]:
+    edges = (each for each in wanted if isinstance(each, Edge))
+    # Most edges are told once, so the search through all results is seldom needed.
+    has_edges = any(evidence.tally[:, *evidence.cell(edge)].any() for edge in edges)
     found = defaultdict(list)
-    if told := {each for each in experiments if evidence.tally[:, *evidence.cell(each)].any()}:
-        for result in evidence.results:
-            if result.experiment in told:
-                found[result.experiment].append(result)
+    for result in evidence.results if has_edges else evidence.perturbed:
+        if result.experiment in wanted:
+            found[result.experiment].append(result)
     return found
 
 
@@ -143,10 +191,14 @@ def _if_seen(result: Result, seen: int | None) -> Result:
     return result
 
 
-def _check_against_knowledge(evidence: Evidence, answer: Answer) -> None:
+def _check(state: StudyState, answer: Answer) -> None:
+    evidence = state.evidence
+    if isinstance(answer.experiment, Perturbation):
+        check_perturbations(state.belief.weighs_perturbations, state.settings, len(evidence.names))
+        return
     cell = evidence.cell(answer.experiment)
     required, forbidden = evidence.required[cell], evidence.forbidden[cell]
-    if (required and answer.outcome is False) or (forbidden and answer.outcome is True):
+    if (required and answer.outcome is False) or (forbidden and answer.outcome):
         raise IgdaError(
             f"{answer.experiment} is {'required' if required else 'forbidden'} by the study's "
             f"knowledge, so it cannot be {word_for(answer.outcome)}. Nothing was recorded. If the "

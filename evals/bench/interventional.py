@@ -22,7 +22,7 @@ from igda.graphs.arrays import Floats
 from igda.graphs.cycles import cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.experiments import WORDS, word_for
+from igda.graphs.outcomes import WORDS, word_for
 from igda.graphs.variables import Edge
 from igda.tools.interventions import Interventions
 

@@ -1,8 +1,9 @@
 """What every belief gives, and the paper's belief, which takes the judge at its word."""
 
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
@@ -10,7 +11,7 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from igda.graphs.arrays import Floats, Mask, off_diagonal
+from igda.graphs.arrays import Floats, Ints, Mask, logit, off_diagonal, sigmoid
 from igda.graphs.cycles import cycles
 from igda.graphs.evidence import Evidence
 from igda.graphs.judgements import CERTAIN, as_chance, as_signed
@@ -20,6 +21,15 @@ Fit = TypeVar("Fit", bound=BaseModel)
 
 SETTLED = 0.005
 """A tested pair with less doubt than this is not worth repeating."""
+_LIKELY_PATH = 0.2
+_MOST_MEDIATORS = 3
+SIGN_GUESSED_RIGHT = 0.9
+SIGN_UNKNOWN = 0.1
+"""A sign whose chance is this near to one half is given as unknown."""
+
+Progress = Callable[[str, int, int], None]
+PROGRESS: ContextVar[Progress] = ContextVar("progress", default=lambda *_: None)
+"""To which a slow fit reports."""
 
 
 class Interval(BaseModel):
@@ -44,6 +54,7 @@ class Belief:
 
     has_outlook: ClassVar[bool] = False
     weighs_observations: ClassVar[bool] = False
+    weighs_perturbations: ClassVar[bool] = False
 
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
@@ -66,6 +77,20 @@ class Belief:
         return self.confidences >= 0
 
     @cached_property
+    def activating(self) -> Floats:
+        """The chance that an edge activates, if it exists. A told sign outweighs the judge's."""
+        evidence = self.evidence
+        by_judge = logit(0.5 + (SIGN_GUESSED_RIGHT - 0.5) * evidence.guessed_signs)
+        doubt = max(evidence.error_rate, 1e-6)
+        return sigmoid(by_judge + evidence.told_signs * np.log((1 - doubt) / doubt))
+
+    @cached_property
+    def signs(self) -> Ints:
+        """1 where an edge activates, -1 where it inhibits, and 0 where that is unknown."""
+        leaning = self.activating - 0.5
+        return np.asarray(np.sign(leaning) * (abs(leaning) > SIGN_UNKNOWN), int)
+
+    @cached_property
     def outlook(self) -> Outlook | None:
         """How good the prediction is expected to be."""
         return None
@@ -77,7 +102,7 @@ class Belief:
         F1 is 2·hits / (predicted + real). Dropping a false edge raises it by F1 / (predicted +
         real), and adding a missed one by (2 − F1) / (predicted + real).
         """
-        p, predicted = np.nan_to_num(as_chance(self.confidences)), self.predicted
+        p, predicted = self._chances, self.predicted
         total = max(predicted.sum() + p.sum(), 1)
         f1 = 2 * p[predicted].sum() / total
         gain = np.where(predicted, (1 - p) * f1, p * (2 - f1)) / total
@@ -103,14 +128,35 @@ class Belief:
     def edges(self) -> dict[Edge, dict[str, Any]]:
         """The predicted edges, each with what an export says of it."""
         predicted = self.predicted
-        confidences = self.confidences[predicted].tolist()
-        rows = zip(
-            self.evidence.edges(predicted), confidences, self.standings(predicted), strict=True
+        columns = (
+            self.evidence.edges(predicted),
+            self.confidences[predicted].tolist(),
+            self.standings(predicted),
+            self.signs[predicted].tolist(),
         )
-        return {edge: {"confidence": round(c, 2), "status": status} for edge, c, status in rows}
+        return {
+            edge: {"confidence": round(confidence, 2), "status": status, "sign": sign}
+            for edge, confidence, status, sign in zip(*columns, strict=True)
+        }
+
+    def mediators(self, source: int, target: int) -> tuple[str, ...]:
+        """The few variables through which an indirect effect is likeliest to run."""
+        p = self._chances
+        # Each is the first step of a path of two or three. Holding it cuts that path.
+        first = np.flatnonzero(p[source] > _LIKELY_PATH)
+        onward = p[first] * p[:, target]
+        onward[:, source] = 0
+        through = p[source, first] * np.maximum(p[first, target], onward.max(axis=1, initial=0))
+        ranked = sorted(zip(-through.round(6), first, strict=True))
+        likely = [at for chance, at in ranked if -chance > _LIKELY_PATH and at != target]
+        return tuple(self.evidence.names[at] for at in likely[:_MOST_MEDIATORS])
 
     def cycles(self) -> list[list[str]]:
         return cycles(self.evidence.edges(self.predicted))
+
+    @cached_property
+    def _chances(self) -> Floats:
+        return np.nan_to_num(as_chance(self.confidences))
 
     def fitted(self, kind: type[Fit], work_out: Callable[[], Fit]) -> Fit:
         """From the cache, if it was this same code that filled it."""
@@ -134,6 +180,15 @@ class FaceValue(Belief):
     @cached_property
     def probabilities(self) -> Floats:
         return as_chance(self.confidences)
+
+
+@contextmanager
+def reporting_to(progress: Progress) -> Iterator[None]:
+    token = PROGRESS.set(progress)
+    try:
+        yield
+    finally:
+        PROGRESS.reset(token)
 
 
 def best_prediction(p: Floats) -> Mask:

@@ -7,6 +7,7 @@ from igda.graphs.errors import IgdaError
 
 if TYPE_CHECKING:
     from igda.agents.observer import Observer
+    from igda.graphs.experiments import Perturbation
     from igda.graphs.variables import Edge, Variable
     from igda.inputs import Interventions
     from igda.study import Study
@@ -19,6 +20,7 @@ __all__ = [
     "KnownGraph",
     "Observer",
     "Person",
+    "Perturbation",
     "Study",
     "Variable",
 ]
@@ -30,6 +32,7 @@ _HOMES = {
     "KnownGraph": "igda.tools",
     "Observer": "igda.agents.observer",
     "Person": "igda.tools",
+    "Perturbation": "igda.graphs.experiments",
     "Study": "igda.study",
     "Variable": "igda.graphs.variables",
 }

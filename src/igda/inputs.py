@@ -17,7 +17,8 @@ from igda.graphs.data.cells import Cells, TableLike, as_cells
 from igda.graphs.data.observations import Observations
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import as_model, validating
-from igda.graphs.experiments import Answer, Outcome, as_answers
+from igda.graphs.experiments import Answer, as_answers
+from igda.graphs.outcomes import Outcome
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Variable, VariablesLike, as_variables

@@ -20,7 +20,10 @@ from igda.agents.record.state import StudyState
 from igda.agents.settings import Settings
 from igda.formats.files import save
 from igda.graphs.errors import IgdaError, validating
-from igda.graphs.experiments import EdgeTest, Result, word_for
+from igda.graphs.experiments import Experiment, Perturbation, Proposed, Result
+from igda.graphs.outcomes import word_for
+from igda.graphs.belief.base import reporting_to
+from igda.graphs.judgements import as_chance
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable, VariablesLike, known_edge, known_name
@@ -68,12 +71,13 @@ class Study:
         parts = Parts()
         given = parts.admit(_set(settings))
         described = inputs.variables_from(variables)
+        further = inputs.further_inputs(described.variables, knowledge, costs, data)
         opening = opening_events(
             parts,
             described.variables,
             {"domain": described.domain, **given},
             inputs.prior_from(prior),
-            *inputs.further_inputs(described.variables, knowledge, costs, data),
+            *further,
         )
         file = None if path is None else inputs.as_path(path)
         if dry_run and file and not file.exists():
@@ -82,8 +86,8 @@ class Study:
         study._change(lambda state: start_or_resume(state, opening, given))
         if warning := status.warning(study.state):
             study._observer.notice(warning)
-        if observations := study.state.evidence.observations:
-            study._observer.notice(observations.summary())
+        for notice in changes.notices(described.variables, *further[1:]):
+            study._observer.notice(notice)
         study.advance()
         return study
 
@@ -131,8 +135,8 @@ class Study:
     def __exit__(self, *exception: object) -> None:
         self.journal.database.close()
 
-    def ask(self) -> list[EdgeTest]:
-        """This round's open edges, each with its `confidence` and `reason`; [] if none is left."""
+    def ask(self) -> list[Proposed]:
+        """This round's open experiments, each with its `question` and `reason`; [] at the end."""
         self.advance()
         return self.state.open_experiments()
 
@@ -141,18 +145,22 @@ class Study:
         results: inputs.ResultsLike,
         *,
         replace: bool = False,
+        repeat: bool = False,
         note: str = "",
         seen: int | None = None,
         advance: bool = True,
     ) -> int:
         """Save all of these results or none, then close the round if it is complete.
 
-        Gives how many were new. One that contradicts an earlier result needs `replace`. With
-        `seen`, an earlier value of `results_told`, no result told since then is replaced.
+        Gives how many were new. With `replace`, they correct earlier results, and with `repeat` they
+        count beside them. With `seen`, an earlier value of `results_told`, no result told since
+        then is replaced.
         """
+        if replace and repeat:
+            raise IgdaError("A result is either a correction or a repeat. Choose one.")
         answers = inputs.answers_from(results, self.state.evidence.index, note)
         from_sheet = not isinstance(results, Mapping) and not any(a.corrects for a in answers)
-        if from_sheet and not replace:
+        if from_sheet and not (replace or repeat):
             for stale in telling.taken_back(self.state.evidence, answers):
                 answers.remove(stale)
                 self._observer.notice(
@@ -161,23 +169,26 @@ class Study:
         before = self.state
         after = self.journal.commit(
             lambda now: telling.tell(
-                now, answers, replace=replace, seen=seen, from_sheet=from_sheet
+                now, answers, replace=replace, repeat=repeat, seen=seen, from_sheet=from_sheet
             )
         )
-        if from_sheet and len(answers) > 1:
-            for old in after.evidence.withdrawn[len(before.evidence.withdrawn) :]:
-                self._observer.notice(
-                    f"Replaced {old.experiment}, which was {word_for(old.outcome)}."
-                )
+        for notice in status.news(before, after, of_corrections=from_sheet and len(answers) > 1):
+            self._observer.notice(notice)
         if advance:
             self.advance()
         return after.last_result_id - before.last_result_id
 
     def withdraw(
-        self, source: str, target: str, *, seen: int | None = None, advance: bool = True
+        self,
+        source: str | Experiment,
+        target: str = "",
+        *,
+        seen: int | None = None,
+        advance: bool = True,
     ) -> None:
-        """Stop counting this edge's latest result. The history keeps it. No model is called."""
-        state = self.journal.commit(lambda now: telling.withdraw(now, Edge(source, target), seen))
+        """Stop counting the latest result of an edge, or of a `Perturbation`. No model is called."""
+        experiment = Edge(source, target) if isinstance(source, str) else source
+        state = self.journal.commit(lambda now: telling.withdraw(now, experiment, seen))
         if advance and state.due == "select":
             with suppress(DeclinedError):
                 self._drive(Person(), Rehearsal(), rounds=0)
@@ -240,15 +251,17 @@ class Study:
         """Add or correct variables, and replace other inputs or settings: all or none."""
         new = [] if variables is None else inputs.variables_from(variables).variables
         merged = list(changes.merged_variables(self.state, new).values())
-        further, given = (
-            inputs.further_inputs(merged, knowledge, costs, data),
-            self._parts.admit(settings),
-        )
+        further = inputs.further_inputs(merged, knowledge, costs, data)
+        given = self._parts.admit(settings)
         self._change(
-            lambda state: [*changes.configure(state, given), *changes.amend(state, new, *further)]
+            lambda state: changes.in_turn(
+                state,
+                lambda now: changes.configure(now, given),
+                lambda now: changes.amend(now, new, *further),
+            )
         )
-        if observations := further[-1]:
-            self._observer.notice(observations.summary())
+        for notice in changes.notices(merged, *further[1:]):
+            self._observer.notice(notice)
         self.advance()
 
     @property
@@ -293,23 +306,27 @@ class Study:
 
     def confidences(self) -> dict[Edge, float]:
         """Signed confidences from -100 to 100. A pair that has none is left out."""
-        signed = self.state.belief.confidences
-        known = ~np.isnan(signed)
-        return dict(zip(self.state.evidence.edges(known), signed[known].tolist(), strict=True))
+        state = self._weighed()
+        known = ~np.isnan(signed := state.belief.confidences)
+        return dict(zip(state.evidence.edges(known), signed[known].tolist(), strict=True))
+
+    def probabilities(self) -> dict[Edge, float]:
+        """The chance of each direct edge, from 0 to 1. A pair that has none is left out."""
+        return {edge: as_chance(confidence) for edge, confidence in self.confidences().items()}
 
     def graph(self) -> "nx.DiGraph[str]":
-        """Every variable, and the predicted edges with their `confidence` and `status`."""
-        described, attributes = exports.predicted_graph(self.state)
+        """Every variable, and the predicted edges with `confidence`, `status` and `sign`."""
+        described, attributes = exports.predicted_graph(self._weighed())
         graph = described.to_networkx()
         graph.add_edges_from((*edge, values) for edge, values in attributes.items())
         return graph
 
     def cycles(self) -> list[list[str]]:
         """The groups of variables that the predicted edges join in cycles."""
-        return self.state.belief.cycles()
+        return self._weighed().belief.cycles()
 
     def status(self) -> status.Status:
-        return status.of(self.state, self.calls.usage())
+        return status.of(self._weighed(), self.calls.usage())
 
     def history(self) -> list[history.Round]:
         """The prediction after the first guess and after each round, as it stood then."""
@@ -323,7 +340,7 @@ class Study:
         return self.why_each([Edge(source, target)])[0]
 
     def why_each(self, edges: Sequence[Edge]) -> list[EdgeHistory]:
-        index = self.state.evidence.index
+        index = self._weighed().evidence.index
         return why.of(self.journal, [known_edge(*edge, index) for edge in edges])
 
     def trace(self, **wanted: Any) -> Iterator[Call]:
@@ -342,7 +359,7 @@ class Study:
         file = inputs.as_path(path)
         exports.check(self.state, file)
         if (format or file.suffix[1:]).lower() not in ("html", "htm"):
-            return exports.write_graph(self.state, file, format, dag=dag)
+            return exports.write_graph(self._weighed(), file, format, dag=dag)
         if dag:
             raise IgdaError("A report shows the graph as it is. --dag is for the graph formats.")
         from igda.page import report
@@ -359,6 +376,15 @@ class Study:
         from igda.page import notebook
 
         return notebook.html(self.name, self.state, self.status())
+
+    def _weighed(self) -> StudyState:
+        """Weighing perturbations takes a while, so it shows its progress and is cached."""
+        state = self.state
+        if state.evidence.perturbed:
+            with reporting_to(self._observer.progress):
+                state.belief.probabilities  # noqa: B018
+            self.journal.keep_fits()
+        return state
 
     def _change(self, decide: Decision) -> None:
         """For a change that the machine must not meet in the middle of a step."""

@@ -12,7 +12,7 @@ from igda.formats.entries import Entry, checked_variables
 from igda.formats.files import File, at, fault
 from igda.formats.tables import RESULT_HEADINGS, heading
 from igda.graphs.errors import IgdaError, quoted
-from igda.graphs.experiments import WORDS
+from igda.graphs.outcomes import WORDS
 from igda.graphs.variables import Edge, Variable, known_name, tidy_name
 
 _log = logging.getLogger(__name__)

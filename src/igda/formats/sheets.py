@@ -16,7 +16,8 @@ from igda.formats.tables import (
     require_table,
 )
 from igda.graphs.errors import IgdaError, quoted
-from igda.graphs.experiments import WORDS, Answer, as_outcome, leaves_open, word_for
+from igda.graphs.experiments import Answer
+from igda.graphs.outcomes import WORDS, as_outcome, leaves_open, word_for
 from igda.graphs.variables import Edge, known_edge
 
 _COLUMNS: Columns = {

@@ -75,7 +75,7 @@ def frame(state: StudyState, *, round_ended: bool) -> dict[str, Any]:
     Pair (i, j) is cell i * size + j. A cell that `standings` lacks is untested.
     """
     evidence, belief = state.evidence, state.belief
-    marked = belief.predicted | evidence.tally.any(axis=0) | evidence.required | evidence.forbidden
+    marked = belief.predicted | (evidence.times_tested > 0) | evidence.required | evidence.forbidden
     recent = evidence.results_of(state.rounds_done) if round_ended else ()
     confidences = belief.confidences.ravel().tolist()
     return {

@@ -70,7 +70,7 @@ def of(state: StudyState, usage: Usage) -> Status:
         due=None if state.is_waiting else state.due,
         present=evidence.found.sum(),
         absent=evidence.refuted.sum(),
-        inconclusive=(evidence.tally.any(axis=0) & ~evidence.decided).sum(),
+        inconclusive=((evidence.times_tested > 0) & ~evidence.decided).sum(),
         settled=(evidence.required | evidence.forbidden).sum(),
         unjudged=(evidence.unknown & np.isnan(evidence.judged)).sum(),
         edges=belief.predicted.sum(),

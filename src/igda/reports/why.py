@@ -13,7 +13,8 @@ from igda.agents.record.journal import Journal
 from igda.agents.record.predictions import PastBelief
 from igda.agents.record.state import StudyState
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import Result, word_for
+from igda.graphs.experiments import Result
+from igda.graphs.outcomes import word_for
 from igda.graphs.judgements import CERTAIN, as_number
 from igda.graphs.variables import Edge
 

@@ -11,7 +11,8 @@ from starlette.routing import Route
 from igda.agents.observer import Estimate
 from igda.formats.files import MAX_BYTES, File
 from igda.graphs.errors import IgdaError, validating
-from igda.graphs.experiments import Answer, as_outcome
+from igda.graphs.experiments import Answer
+from igda.graphs.outcomes import as_outcome
 from igda.graphs.variables import Edge
 from igda.server.worker import Worker
 
