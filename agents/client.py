@@ -16,8 +16,8 @@ from igda.agents.state import Input, State
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError, as_model, validating
 from igda.graphs.experiments import Experiment, Perturbation, Proposed, as_answer
-from igda.graphs.outcomes import as_outcome, as_readings
 from igda.graphs.knowledge import Costs, Knowledge
+from igda.graphs.outcomes import as_outcome, as_readings
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Direction, Edge, as_variables
 
@@ -136,9 +136,13 @@ def interview(run: Run, experiments: Sequence[Proposed]) -> bool:
     while True:
         response = interrupt(request, response_schema=Response)
         try:
-            for stray in (r.experiment for r in response.results if r.experiment not in experiments):
+            for stray in (
+                r.experiment for r in response.results if r.experiment not in experiments
+            ):
                 if not (response.replace or response.repeat):
-                    raise IgdaError(f"{stray} is not an open experiment. A correction needs replace.")
+                    raise IgdaError(
+                        f"{stray} is not an open experiment. A correction needs replace."
+                    )
             run.journal.commit(response.events)
         except IgdaError as error:
             # Raising after `interrupt` returns would pin the bad answer to the thread.

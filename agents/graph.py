@@ -16,7 +16,7 @@ from igda.agents.run import Run, as_node
 from igda.agents.state import Input, Output, Position, State
 from igda.agents.tracing import NO_PAYLOADS, DiscreetGraph
 from igda.graphs.experiments import as_answers
-from igda.graphs.judgements import Confidences, Revision
+from igda.graphs.judgements import Revision
 from igda.tools import Person, as_tool
 
 

@@ -7,7 +7,7 @@ from igda.agents import ablations, selectors, updaters
 from igda.agents.judges.base import Judge
 from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
-from igda.graphs.belief import Belief, Calibrated, FaceValue
+from igda.graphs.belief import Belief, FaceValue, WholeGraph
 from igda.graphs.experiments import Kind
 
 
@@ -29,7 +29,12 @@ class Method:
 
 _ROWS = (
     Method(
-        "calibrated", Calibrated, selectors.greatest_gain, updaters.surprised_targets, ListingJudge
+        "calibrated",
+        WholeGraph,
+        selectors.greatest_gain,
+        updaters.surprised_targets,
+        ListingJudge,
+        select_perturbations=selectors.most_telling,
     ),
     Method("igda", FaceValue, selectors.least_confident, updaters.neighbours),
     Method("static", FaceValue, selectors.least_confident),

@@ -12,7 +12,6 @@ from igda.agents.settings import FIXED, Settings
 from igda.graphs.arrays import off_diagonal
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError
-from igda.graphs.judgements import Confidences
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Variable

@@ -102,10 +102,10 @@ def listing_question(
     ask = f"Which of the listed variables {'' if side == 'causes' else 'does '}{relation}?"
     return (
         f"{question}{ask} Include each one with at least a 5% chance, with its exact name, a short "
-        "reason, that chance from 0 to 1, and the sign of the effect: activates if more of the cause "
-        "gives more of the effect, inhibits if it gives less, and otherwise unknown. The list may "
-        f'be empty. Reply with JSON only, in this form:\n{{"{side}": [{{"name": "...", "reason": '
-        '"...", "probability": 0.5, "sign": "activates"}]}'
+        "reason, that chance from 0 to 1, and the sign of the effect: activates if more of the "
+        "cause gives more of the effect, inhibits if it gives less, and otherwise unknown. The "
+        f'list may be empty. Reply with JSON only, in this form:\n{{"{side}": [{{"name": "...", '
+        '"reason": "...", "probability": 0.5, "sign": "activates"}]}'
     )
 
 

@@ -111,11 +111,17 @@ def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, Json
         return None
     if in_percent and any(0 < number < 1 for _, number, _ in listed):
         return None
-    return {
-        name: {"probability": number / scale, "reason": _whole(entry.get("reason", ""))}
-        | ({"sign": sign} if (sign := SIGNS.get(str(entry.get("sign")).casefold())) else {})
-        for name, number, entry in listed
+    return {name: _entry(entry, number / scale) for name, number, entry in listed}
+
+
+def _entry(given: dict[str, Any], probability: float) -> JsonValue:
+    entry: dict[str, JsonValue] = {
+        "probability": probability,
+        "reason": _whole(given.get("reason", "")),
     }
+    if sign := SIGNS.get(str(given.get("sign")).casefold()):
+        entry["sign"] = sign
+    return entry
 
 
 def match_name(given: object, names: Collection[str]) -> str:

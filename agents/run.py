@@ -20,6 +20,8 @@ from igda.graphs.belief.base import reporting_to
 from igda.graphs.errors import IgdaError
 
 _TRIAL_RESULTS = 25
+_RESULTS_IN_A_PERTURBATION = 2
+"""About as many edges as leave a variable."""
 _MOST_THREADS_CACHED = 16
 
 _folded: dict[str, Journal] = {}
@@ -56,7 +58,9 @@ def _is_finished(study: StudyState, rounds: int | None = None, target: float | N
     if target is None or study.has_results_this_round:
         return False
     # Until some results have tried it, a confident judge looks like a good one.
-    tried = study.evidence.tested.sum() >= min(_TRIAL_RESULTS, study.evidence.unsettled.sum() / 10)
+    evidence = study.evidence
+    trials = evidence.tested.sum() + _RESULTS_IN_A_PERTURBATION * len(evidence.perturbed)
+    tried = trials >= min(_TRIAL_RESULTS, evidence.unsettled.sum() / 10)
     return bool(tried and (outlook := study.belief.outlook) and outlook.f1.mean >= target)
 
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Ints, Mask
-from igda.graphs.belief import Belief
+from igda.graphs.belief import Belief, WholeGraph
+from igda.graphs.errors import some
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import EdgeTest, Proposed
+from igda.graphs.experiments import EdgeTest, Perturbation, Proposed, listed
 from igda.graphs.judgements import CERTAIN, as_number
+from igda.graphs.outcomes import READING_OF_WAY
 from igda.graphs.variables import Edge
 
 Selector = Callable[[Belief, Step], Sequence[Proposed]]
@@ -51,8 +53,34 @@ def greatest_gain(belief: Belief, step: Step) -> list[EdgeTest]:
     return best(step, belief.gains, untried(evidence) | repeatable, reason)
 
 
+def most_telling(belief: Belief, step: Step) -> list[Perturbation]:
+    """The perturbations that are expected to remove most doubt, for their cost."""
+    from igda.graphs.perturbations.selection import propose  # numba is slow to load
+
+    assert isinstance(belief, WholeGraph)
+    names, settings = belief.evidence.names, step.settings
+    lab, seed = belief.lab(step.study.costs.variables), [settings.seed, step.round]
+    chosen = propose(belief.posterior, settings.per_round, settings.hold, lab, belief.trials, seed)
+    proposals = []
+    for each in chosen:
+        expected = {names[at]: READING_OF_WAY[way] for at, way, _ in each.moves}
+        doubts = [
+            f"{Edge(names[s], names[t])} ({belief.probabilities[s, t]:.0%} likely)"
+            for s, t in each.settles
+        ]
+        moves = some([f"{name} {reading}" for name, reading in expected.items()])
+        reason = (
+            f"Expected: {moves or 'no change'}. It should show whether these are direct edges: "
+            f"{listed(doubts)}."
+        )
+        direction = belief.evidence.variables[each.variable].direction
+        held = tuple(names[at] for at in each.held)
+        proposals.append(Perturbation(names[each.variable], direction, held, reason, expected))
+    return proposals
+
+
 def untried(evidence: Evidence) -> Mask:
-    return evidence.testable & (evidence.times_tested == 0)
+    return np.asarray(evidence.testable & (evidence.times_tested == 0))
 
 
 def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]) -> list[EdgeTest]:

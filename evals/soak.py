@@ -19,7 +19,7 @@ from typing import Any
 from igda import bundled
 from igda.evals.mock_endpoint import MockEndpoint, Request, Response
 from igda.graphs.errors import IgdaError
-from igda.graphs.variables import Edge
+from igda.graphs.experiments import known_experiment
 from igda.study import Study
 
 GRAPH = "cancer"
@@ -44,11 +44,11 @@ def _lab(path: Path, settings: dict[str, Any], acknowledge: Connection, most_byt
     """What a user does after each mishap: the same commands again."""
     logging.disable()
     resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-    truth = set(bundled.graph(GRAPH).edges)
+    truth, names = set(bundled.graph(GRAPH).edges), bundled.graph(GRAPH).names
     try:
         study = Study.create(path, bundled.graph_file(GRAPH), **settings)
         while experiments := study.ask():
-            edge = Edge(*experiments[0])
+            edge = known_experiment(experiments[0], names)
             study.tell({edge: edge in truth})
             acknowledge.send(edge)
     except IgdaError:

@@ -210,8 +210,13 @@ class Evidence:
         round_ = results[0].round
         earlier = (*self.by_round, *[()] * (round_ - len(self.by_round)))[:round_]
         by_round = (*earlier, (*self.results_of(round_), *results))
-        perturbed = (*self.perturbed, *(r for r in results if isinstance(r.experiment, Perturbation)))
-        return replace(self, by_round=by_round, perturbed=perturbed, tally=self._counted(results, 1))
+        perturbed = (
+            *self.perturbed,
+            *(r for r in results if isinstance(r.experiment, Perturbation)),
+        )
+        return replace(
+            self, by_round=by_round, perturbed=perturbed, tally=self._counted(results, 1)
+        )
 
     def with_note(self, id_: int, note: str) -> Self:
         perturbed = tuple(r._replace(note=note) if r.id == id_ else r for r in self.perturbed)

@@ -54,12 +54,12 @@ class Guess(NamedTuple):
 
     def of(self, wanted: Mask) -> "Guesses":
         sources, targets = np.nonzero(wanted)
-        signs = [] if self.signs is None or not self.signs[wanted].any() else self.signs[wanted]
+        signs = np.zeros(0) if self.signs is None else self.signs[wanted]
         return Guesses(
             sources=sources.tolist(),
             targets=targets.tolist(),
             values=listed(self.confidences[wanted]),
-            signs=list(signs),
+            signs=signs.tolist() if signs.any() else [],
         )
 
 

@@ -1,7 +1,7 @@
 """What an experiment can show, and the words that people use for it."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from igda.graphs.errors import IgdaError, quoted, some
 
@@ -10,9 +10,9 @@ Readings = dict[str, Reading | None]
 """By variable. None takes back a reading that was told before."""
 EdgeOutcome = bool | Literal["activates", "inhibits"] | None
 Outcome = EdgeOutcome | Readings
-"""Of an edge test: present, perhaps with its sign, or absent. None, of either kind: inconclusive."""
+"""An edge is present, perhaps with its sign, or absent. None, of either kind, is inconclusive."""
 
-SIGNS = {"activates": 1, "inhibits": -1}
+SIGNS: dict[Any, int] = {"activates": 1, "inhibits": -1}
 WORDS: dict[EdgeOutcome, tuple[str, ...]] = {
     True: ("present", "yes", "y", "true", "1", "1.0", "1,0"),
     False: ("absent", "no", "n", "false", "0", "0.0", "0,0"),
@@ -26,6 +26,7 @@ READING_WORDS: dict[Reading, tuple[str, ...]] = {
     "changed": ("changed", "change", "yes", "true"),
     "unchanged": ("unchanged", "no change", "same", "no", "false"),
 }
+READING_OF_WAY: dict[int, Reading] = {1: "up", -1: "down", 0: "changed"}
 NOT_READ = "not read"
 _STILL_OPEN = ("", "?", "na", "n/a", "#n/a", "nan", "not sure", "pending", "tbd", "unknown")
 
@@ -35,7 +36,7 @@ def word_for(outcome: Outcome) -> str:
         return WORDS[outcome][0]
     moved = [f"{name} {reading}" for name, reading in outcome.items() if reading != "unchanged"]
     still = len(outcome) - len(moved)
-    return "; ".join(filter(None, (some(moved), still and f"{still} unchanged")))
+    return "; ".join(filter(None, (some(moved), f"{still} unchanged" if still else "")))
 
 
 def leaves_open(word: str) -> bool:
@@ -79,7 +80,7 @@ def as_readings(value: object) -> Readings | None:
 
 
 def combined(old: Outcome, new: Outcome, *, replace: bool) -> Outcome:
-    """One experiment's outcome, told twice. Where both can be true, the one that says more holds."""
+    """One experiment's outcome, told twice. Where both can be true, the fuller one holds."""
     if not isinstance(new, dict):
         return old if not replace and _says_more(old, new) else new
     readings = dict(old) if isinstance(old, dict) else {}

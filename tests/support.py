@@ -20,7 +20,7 @@ from igda import Observer
 from igda.evals.mock_endpoint import Response
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.judgements import Confidences
+from igda.graphs.judgements import Guess
 from igda.graphs.variables import Edge
 
 ROOT = Path(__file__).parents[1]
@@ -44,7 +44,7 @@ def on_the_farm(source, target):
 
 
 def evidence_of(variables, judged):
-    guesses = Confidences.from_matrix(judged, ~np.eye(len(variables), dtype=bool))
+    guesses = Guess(judged).of(~np.eye(len(variables), dtype=bool))
     return Evidence().with_variables(variables).with_guesses(guesses)
 
 

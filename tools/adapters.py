@@ -83,7 +83,9 @@ def _from_langchain(tool: "BaseTool") -> ExperimentTool:
     def arguments(experiment: Proposed) -> dict[str, Any]:
         if not isinstance(experiment, Perturbation):
             if len(names) < 2:
-                raise IgdaError(f"The tool {tool.name} must take two arguments: a source and a target.")
+                raise IgdaError(
+                    f"The tool {tool.name} must take two arguments: a source and a target."
+                )
             return dict(zip(names, experiment, strict=True))
         if "variable" in tool.args:
             return _arguments(experiment, tool.args)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from igda.graphs.data.cells import TableLike, as_cells
 from igda.graphs.data.screen import read_screen
 from igda.graphs.errors import IgdaError, some
+from igda.graphs.experiments import Experiment, Perturbation
 from igda.graphs.outcomes import Outcome
 from igda.graphs.variables import Edge, VariablesLike, as_variables, known_edge
 
@@ -43,9 +44,12 @@ class Interventions:
         self._effects = Effects(self._screen)
         self._rate, self._relevant = false_discovery_rate, relevant_effect
 
-    def __call__(self, edges: Sequence[Edge]) -> dict[Edge, Outcome]:
+    def __call__(self, experiments: Sequence[Experiment]) -> dict[Edge, Outcome]:
         from scipy.stats import false_discovery_control
 
+        edges = [each for each in experiments if not isinstance(each, Perturbation)]
+        if len(edges) < len(experiments):
+            raise IgdaError("A table of interventions answers edge tests: use --experiments edge.")
         answers: dict[Edge, Outcome] = {known_edge(*edge, self._names): None for edge in edges}
         effects = {e: found for e in answers if (found := self._effects.of(e, self._relevant))}
         adjusted = false_discovery_control([effect.p_none for effect in effects.values()])

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from igda.graphs.errors import IgdaError, suggestion
 from igda.graphs.experiments import Experiment, Perturbation
 from igda.graphs.metrics import Score, score
-from igda.graphs.outcomes import SIGNS, Outcome, Reading, Readings
+from igda.graphs.outcomes import READING_OF_WAY, SIGNS, Outcome, Readings
 from igda.graphs.variables import Edge, tidy_name
-
-_READINGS: dict[int, Reading] = {1: "up", -1: "down", 0: "changed"}
 
 
 class Noise(NamedTuple):
@@ -41,7 +39,9 @@ class KnownGraph:
         if not 0 <= error_rate <= 1:
             raise IgdaError(f"The error rate must be between 0 and 1, not {error_rate}.")
         pairs = [Edge(*map(tidy_name, map(str, edge))) for edge in edges]
-        if signs and (len(signs) != len(pairs) or any(sign not in _READINGS for sign in signs)):
+        if signs and (
+            len(signs) != len(pairs) or any(sign not in READING_OF_WAY for sign in signs)
+        ):
             raise IgdaError("Give one sign for each edge: 1, -1, or 0 if it is unknown.")
         self._signs = dict(zip(pairs, signs or [0] * len(pairs), strict=True))
         self._effects = defaultdict(list)
@@ -77,7 +77,9 @@ class KnownGraph:
             return self._read(experiment, rng)
         if (experiment in self._signs) == (rng.random() < self._error_rate):
             return False
-        return next((word for word, sign in SIGNS.items() if sign == self._signs.get(experiment)), True)
+        return next(
+            (word for word, sign in SIGNS.items() if sign == self._signs.get(experiment)), True
+        )
 
     def _read(self, experiment: Perturbation, rng: Random) -> Readings:
         moved = self._spread(experiment, rng)
@@ -86,9 +88,9 @@ class KnownGraph:
         for name in sorted(experiment.read or self._names()):
             if name in moved:
                 is_missed = rng.random() < self._noise.missed
-                readings[name] = "unchanged" if is_missed else _READINGS[moved[name]]
+                readings[name] = "unchanged" if is_missed else READING_OF_WAY[moved[name]]
             else:
-                invented = _READINGS[rng.choice((1, -1)) * is_signed]
+                invented = READING_OF_WAY[rng.choice((1, -1)) * is_signed]
                 readings[name] = invented if rng.random() < self._noise.invented else "unchanged"
         return readings
 

@@ -39,7 +39,9 @@ class Person:
         """Ask for each result at the terminal, and tell it at once."""
         with suppress(EOFError):
             for each in experiments:
-                outcome = self._readings(each) if isinstance(each, Perturbation) else self._test(each)
+                outcome = (
+                    self._readings(each) if isinstance(each, Perturbation) else self._test(each)
+                )
                 if outcome is not _SKIPPED:
                     tell({each: outcome})
 
@@ -67,7 +69,9 @@ class Person:
             readings |= dict.fromkeys(self._ask(f"{lead}  {group}: ", chosen), reading)
             lead = ""
         rest = dict.fromkeys((name for name in names if name not in readings), "unchanged")
-        check = f"  Save this, with the other {len(rest)} unchanged? [y]es, or [n]o to start again: "
+        check = (
+            f"  Save this, with the other {len(rest)} unchanged? [y]es, or [n]o to start again: "
+        )
         if self._ask(check, _outcome) is not True:
             return self._readings(experiment)
         return {name: word for name, word in (readings | rest).items() if word} or None

@@ -12,7 +12,7 @@ from igda.agents.step import Step
 from igda.graphs.arrays import Floats, Mask, off_diagonal
 from igda.graphs.errors import IgdaError
 from igda.graphs.evidence import Evidence
-from igda.graphs.judgements import Guess, CERTAIN, Revision
+from igda.graphs.judgements import CERTAIN, Guess, Revision
 
 if TYPE_CHECKING:
     from fastembed import TextEmbedding

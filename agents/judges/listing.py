@@ -54,7 +54,9 @@ class ListingJudge(ChatJudge):
         answers = self._ask(step, questions, step.settings.samples)
         guess = np.full((2, *wanted.shape), np.nan)
         for question, answer in zip(questions, answers, strict=True):
-            line = (guess.swapaxes(1, 2) if question.side == "causes" else guess)[:, question.subject]
+            line = (guess.swapaxes(1, 2) if question.side == "causes" else guess)[
+                :, question.subject
+            ]
             line[:, question.wanted] = answer[:, question.wanted]
         return Guess(guess[0], np.nan_to_num(guess[1]))
 
@@ -66,7 +68,9 @@ class ListingJudge(ChatJudge):
             for r in reviews
         ]
         answers = self._ask(step, questions, step.settings.update_samples)
-        return [r.answered(answer[0, r.sources]) for r, answer in zip(reviews, answers, strict=True)]
+        return [
+            r.answered(answer[0, r.sources]) for r, answer in zip(reviews, answers, strict=True)
+        ]
 
     def _ask(self, step: Step, questions: Sequence[_Question], samples: int | None) -> Floats:
         """For each question, every variable's mean confidence and its mean sign."""

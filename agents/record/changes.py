@@ -18,7 +18,7 @@ from igda.graphs.errors import IgdaError, some
 from igda.graphs.experiments import MAX_PERTURBED_VARIABLES, EdgeTest, Proposed, known_experiment
 from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.variables import Variable, check_count, known_edge
+from igda.graphs.variables import Variable, check_count
 
 if TYPE_CHECKING:
     from igda.agents.methods import Method
@@ -37,7 +37,9 @@ def check_kind(method: "Method", settings: Settings, size: int) -> None:
     if settings.experiments == "perturbation":
         check_perturbations(method.select_perturbations is not None, settings, size)
         if settings.batch == "source":
-            raise IgdaError("--batch source is for edge tests. A perturbation reads every variable.")
+            raise IgdaError(
+                "--batch source is for edge tests. A perturbation reads every variable."
+            )
 
 
 def check_perturbations(is_able: bool, settings: Settings, size: int) -> None:

@@ -8,11 +8,11 @@ from igda.agents.settings import Settings
 from igda.graphs.belief import Outlook
 from igda.graphs.data.observations import Observations
 from igda.graphs.experiments import Experiment, Result
-from igda.graphs.outcomes import Reading
 from igda.graphs.judgements import Guesses, Revision
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.metrics import Score
-from igda.graphs.variables import Edge, Variable
+from igda.graphs.outcomes import Reading
+from igda.graphs.variables import Variable
 
 
 class Proposal(NamedTuple):

@@ -79,7 +79,13 @@ def _with_ids(body: dict[str, Any], state: StudyState) -> dict[str, Any]:
         ]
     if body["kind"] == "told":
         body["results"] = [
-            (id_, state.round, ids.get(Edge(source, target)) or next(unused), (source, target), *rest)
+            (
+                id_,
+                state.round,
+                ids.get(Edge(source, target)) or next(unused),
+                (source, target),
+                *rest,
+            )
             for id_, (source, target, *rest) in enumerate(body["results"], state.last_result_id + 1)
         ]
     return body

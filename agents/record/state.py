@@ -10,9 +10,9 @@ from igda.agents.settings import Settings
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import EdgeTest, Proposed
-from igda.graphs.variables import Edge
 from igda.graphs.knowledge import Costs
 from igda.graphs.metrics import Score
+from igda.graphs.variables import Edge
 
 if TYPE_CHECKING:
     from igda.agents.methods import Method
@@ -73,8 +73,7 @@ class StudyState:
         return [
             proposal
             for proposal in self.proposed.get(self.round, [])
-            if proposal.id not in answered
-            and evidence.is_possible(proposal.experiment)
+            if proposal.id not in answered and evidence.is_possible(proposal.experiment)
         ]
 
     def open_experiments(self) -> list[Proposed]:

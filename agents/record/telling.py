@@ -6,12 +6,19 @@ from functools import cache
 from itertools import count
 
 from igda.agents.record import events
+from igda.agents.record.changes import check_perturbations
 from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError, some
 from igda.graphs.evidence import Evidence
-from igda.agents.record.changes import check_perturbations
-from igda.graphs.experiments import Answer, Experiment, Perturbation, Result, known_answer, known_experiment
+from igda.graphs.experiments import (
+    Answer,
+    Experiment,
+    Perturbation,
+    Result,
+    known_answer,
+    known_experiment,
+)
 from igda.graphs.outcomes import combined, contradicts, word_for
 from igda.graphs.variables import Edge
 
@@ -91,7 +98,9 @@ def taken_back(evidence: Evidence, answers: Sequence[Answer]) -> list[Answer]:
         answer
         for answer in answers
         if any(
- answer.round in (None, old.asked_in) and _restates(answer, old) for old in gone[answer.experiment])
+            answer.round in (None, old.asked_in) and _restates(answer, old)
+            for old in gone[answer.experiment]
+        )
     ]
     earlier = _results_for(evidence, {answer.experiment for answer in again})
     return [
@@ -153,11 +162,11 @@ def _conflict(old: Result, answer: Answer) -> str:
     was, now = old.outcome, answer.outcome
     if isinstance(was, dict) and isinstance(now, dict):
         differ = [name for name, new in now.items() if new and contradicts(was.get(name), new)]
-        was, now = ({name: readings[name] for name in differ} for readings in (was, now))
-        was_said, now_said = (some([f"{n} {r}" for n, r in each.items()]) for each in (was, now))
+        said = [some([f"{name} {each[name]}" for name in differ]) for each in (was, now)]
     else:
-        was_said, now_said = word_for(was), word_for(now)
-    return f"{_named(old.experiment)} was told as {was_said} in round {old.round}, and now as {now_said}."
+        said = [word_for(was), word_for(now)]
+    experiment = _named(old.experiment)
+    return f"{experiment} was told as {said[0]} in round {old.round}, and now as {said[1]}."
 
 
 def _named(experiment: Experiment) -> str:

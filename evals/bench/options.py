@@ -84,7 +84,7 @@ class Options(BaseModel):
     def graphs_or_bundled(self, sizes: range) -> list[DescribedGraph]:
         """The graphs that were named, or else the bundled ones with so many variables."""
         named = load_graphs(self.graphs)
-        return named or [g for g in load_graphs(bundled.names()) if len(g.variables) in sizes]
+        return named or [g for g in load_graphs(bundled.graph_names()) if len(g.variables) in sizes]
 
     def schedule(self, variables: int) -> tuple[int, int, float]:
         """The experiments in a round, the rounds, and the share of all pairs that they test."""

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from igda.graphs.arrays import Floats, Ints, Mask, logit, off_diagonal, sigmoid
 from igda.graphs.cycles import cycles
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Perturbation
 from igda.graphs.judgements import CERTAIN, as_chance, as_signed
 from igda.graphs.variables import Edge
 
@@ -44,6 +45,14 @@ class Outlook(BaseModel):
     f1: Interval
     missed: Interval
     false: Interval
+
+
+class Hidden(NamedTuple):
+    """A doubtful edge, the likely path beside it, and the experiment that would tell them apart."""
+
+    edge: Edge
+    path: list[str]
+    experiment: Perturbation
 
 
 class Belief:
@@ -150,6 +159,10 @@ class Belief:
         ranked = sorted(zip(-through.round(6), first, strict=True))
         likely = [at for chance, at in ranked if -chance > _LIKELY_PATH and at != target]
         return tuple(self.evidence.names[at] for at in likely[:_MOST_MEDIATORS])
+
+    def hidden(self, hold: int, among: Mask | None = None) -> list[Hidden]:
+        """What no perturbation that the lab can do would settle, the likeliest first."""
+        return []
 
     def cycles(self) -> list[list[str]]:
         return cycles(self.evidence.edges(self.predicted))

@@ -1,4 +1,4 @@
-"""The default belief: a regression for each stance on the judge, averaged by how well each fits."""
+"""The belief about each pair: a regression for each stance on the judge, averaged by their fit."""
 
 from functools import cached_property
 
@@ -60,13 +60,17 @@ class Calibrated(Belief):
         return np.where(evidence.unsettled, p, evidence.required)
 
     @cached_property
-    def predicted(self) -> Mask:
-        """The best prediction, less the pairs that nothing speaks of: no answer is never a yes."""
+    def spoken_of(self) -> Mask:
+        """No other pair is ever predicted: no answer is never a yes."""
         evidence = self.evidence
         spoken_of = ~np.isnan(evidence.judged) | (evidence.tally[0] > 0) | evidence.required
         if evidence.observed is not None:
             spoken_of |= ~np.isnan(evidence.observed).all(axis=0)
-        return np.asarray(best_prediction(self.probabilities) & spoken_of)
+        return np.asarray(spoken_of)
+
+    @cached_property
+    def predicted(self) -> Mask:
+        return best_prediction(self.probabilities) & self.spoken_of
 
     @cached_property
     def outlook(self) -> Outlook | None:

@@ -18,7 +18,6 @@ from igda.graphs.data.observations import Observations
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import as_model, validating
 from igda.graphs.experiments import Answer, as_answers
-from igda.graphs.outcomes import Outcome
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Variable, VariablesLike, as_variables
@@ -27,7 +26,7 @@ PathLike = str | os.PathLike[str]
 FileLike = PathLike | File
 Plain = Mapping[str, Any]
 DataLike = FileLike | TableLike
-ResultsLike = FileLike | Mapping[Any, Outcome] | list[Answer]
+ResultsLike = FileLike | Mapping[Any, object] | list[Answer]
 
 _FILES = (str, os.PathLike, File)
 

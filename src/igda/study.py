@@ -19,16 +19,15 @@ from igda.agents.record.predictions import predicted_edges
 from igda.agents.record.state import StudyState
 from igda.agents.settings import Settings
 from igda.formats.files import save
-from igda.graphs.errors import IgdaError, validating
-from igda.graphs.experiments import Experiment, Perturbation, Proposed, Result
-from igda.graphs.outcomes import word_for
 from igda.graphs.belief.base import reporting_to
+from igda.graphs.errors import IgdaError, validating
+from igda.graphs.experiments import Experiment, Proposed, Result
 from igda.graphs.judgements import as_chance
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable, VariablesLike, known_edge, known_name
 from igda.inputs import FileLike, PathLike, Plain
-from igda.reports import exports, history, status, why
+from igda.reports import exports, history, limits, status, why
 from igda.reports.why import EdgeHistory
 from igda.tools import KnownGraph, Person, ToolLike, as_tool
 
@@ -152,9 +151,9 @@ class Study:
     ) -> int:
         """Save all of these results or none, then close the round if it is complete.
 
-        Gives how many were new. With `replace`, they correct earlier results, and with `repeat` they
-        count beside them. With `seen`, an earlier value of `results_told`, no result told since
-        then is replaced.
+        Gives how many were new. With `replace`, they correct earlier results, and with `repeat`
+        they count beside them. With `seen`, an earlier value of `results_told`, no result told
+        since then is replaced.
         """
         if replace and repeat:
             raise IgdaError("A result is either a correction or a repeat. Choose one.")
@@ -172,7 +171,7 @@ class Study:
                 now, answers, replace=replace, repeat=repeat, seen=seen, from_sheet=from_sheet
             )
         )
-        for notice in status.news(before, after, of_corrections=from_sheet and len(answers) > 1):
+        for notice in limits.news(before, after, of_corrections=from_sheet and len(answers) > 1):
             self._observer.notice(notice)
         if advance:
             self.advance()
@@ -186,7 +185,7 @@ class Study:
         seen: int | None = None,
         advance: bool = True,
     ) -> None:
-        """Stop counting the latest result of an edge, or of a `Perturbation`. No model is called."""
+        """Stop counting the latest result of an edge or a `Perturbation`. No model is called."""
         experiment = Edge(source, target) if isinstance(source, str) else source
         state = self.journal.commit(lambda now: telling.withdraw(now, experiment, seen))
         if advance and state.due == "select":

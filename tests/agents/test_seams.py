@@ -10,6 +10,7 @@ from igda.agents import selectors, updaters
 from igda.agents.judges.base import Judge
 from igda.agents.methods import Method
 from igda.graphs.belief import Belief
+from igda.graphs.judgements import Guess
 
 from support import FARM, FARM_EDGES, FARM_PRIOR, on_the_farm
 
@@ -32,7 +33,7 @@ class Downstream(Judge):
     name = "downstream"
 
     def guess(self, evidence, wanted, step):
-        return np.where(np.triu(wanted), 60.0, -60.0)
+        return Guess(np.where(np.triu(wanted), 60.0, -60.0))
 
     def revise(self, evidence, reviews, step):
         return [review.answered(np.full(len(review.sources), -80.0)) for review in reviews]

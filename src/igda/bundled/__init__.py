@@ -1,16 +1,27 @@
-"""The published graphs that come with igda, and the first guesses recorded for them."""
+"""The published graphs and pathways that come with igda, and their recorded first guesses."""
 
+import json
 from pathlib import Path
 
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, suggestion
+from igda.tools.known_graph import KnownGraph, Pathway
 
 _HERE = Path(__file__).parent
-RECORDINGS = ("strong", "simulated")
+RECORDINGS = ("strong", "simulated", "pathways")
+
+
+def graph_names() -> list[str]:
+    return sorted(path.stem for path in (_HERE / "graphs").glob("*.json"))
+
+
+def pathway_names() -> list[str]:
+    """These have signs, and their own models' responses to perturbations."""
+    return sorted(path.stem for path in (_HERE / "pathways").glob("*.json"))
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in (_HERE / "graphs").glob("*.json"))
+    return [*graph_names(), *pathway_names()]
 
 
 def graph_file(name: str) -> Path:
@@ -22,16 +33,25 @@ def graph_file(name: str) -> Path:
             f"{name} is neither a file nor a bundled graph.{suggestion(name, names())} "
             "`igda graphs` lists them."
         )
-    return _HERE / "graphs" / f"{name}.json"
+    return _file(name)
 
 
 def graph(name: str) -> DescribedGraph:
     return DescribedGraph.model_validate_json(graph_file(name).read_bytes())
 
 
+def lab(name: str, truth: DescribedGraph, error_rate: float = 0, seed: int = 0) -> KnownGraph:
+    """Answers for the graph that `graph_file(name)` holds."""
+    if Path(name).is_file() or name not in pathway_names():
+        return KnownGraph(truth.edges, error_rate, seed, signs=truth.signs)
+    screen = json.loads((_HERE / "screens" / f"{name}.json").read_bytes())
+    recorded = {"variables": screen["variables"], "raised": screen["raised"]}
+    return Pathway(truth.edges, error_rate, seed, signs=truth.signs, **recorded)
+
+
 def holds(described: DescribedGraph) -> bool:
     """Whether the bundled graph of that name has these edges, so that its recordings apply."""
-    file = _HERE / "graphs" / f"{described.name}.json"
+    file = _file(described.name)
     return set(DescribedGraph.model_validate_json(file.read_bytes()).edges) == set(described.edges)
 
 
@@ -49,3 +69,7 @@ def recordings(graph_name: str) -> list[str]:
     return [
         kind for kind in RECORDINGS if (_HERE / "recordings" / kind / f"{graph_name}.json").exists()
     ]
+
+
+def _file(name: str) -> Path:
+    return _HERE / ("pathways" if name in pathway_names() else "graphs") / f"{name}.json"

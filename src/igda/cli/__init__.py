@@ -20,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)  # collections take a sixth of the time of the imports
     parser = build_parser()
     args, unread = parser.parse_known_args(argv)
+    if args.command == "withdraw":  # argparse gives up on optional names that follow a flag
+        args.pair, unread = [*args.pair, *(word for word in unread if word != "--")], []
     if unread and args.command != "bench":
         parser.error(f"unrecognized arguments: {' '.join(unread)}")
     try:

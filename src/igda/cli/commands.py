@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from igda import bundled
@@ -17,11 +17,15 @@ from igda.cli.progress import TerminalObserver
 from igda.cli.terminal import say, show, show_either, show_json
 from igda.formats.files import File
 from igda.formats.graph_formats import find_graph
-from igda.graphs.errors import IgdaError
-from igda.graphs.variables import Variable, as_variables
-from igda.inputs import Interventions, as_file, as_path, variables_from
+from igda.graphs.errors import IgdaError, quoted
+from igda.graphs.experiments import Perturbation
+from igda.graphs.outcomes import WORDS
+from igda.graphs.variables import Edge, Variable, as_variables, tidy_name
+from igda.inputs import Interventions, ResultsLike, as_file, as_path, variables_from
 from igda.study import Study
 from igda.tools import KnownGraph, Person, ToolLike
+
+_OTHERS = "others"
 
 
 def run(args: Namespace) -> None:
@@ -41,7 +45,7 @@ def run(args: Namespace) -> None:
             _report_estimate(args, study)
             return
         if truth:
-            tool = KnownGraph(truth.edges, study.settings.error_rate, study.settings.seed)
+            tool = bundled.lab(args.graph, truth, study.settings.error_rate, study.settings.seed)
         if isinstance(tool, Person) and not args.study:
             say("Your answers are not saved. To keep them, add --study FILE.")
         study.run(tool, None if rounds is None else max(rounds - study.round + 1, 0), args.target)
@@ -53,6 +57,7 @@ def start(args: Namespace) -> None:
     file = as_file(bundled.graph_file(args.variables))
     with _observer(args) as observer:
         study = _create(args, args.variables, file, observer)
+    say(render.kind(study.settings))
     _report_change(args, study, f"Started {args.study}.")
 
 
@@ -65,28 +70,27 @@ def ask(args: Namespace) -> None:
     if args.sheet:
         study.write_sheet(args.sheet)
         wrote = render.count(len(experiments), "experiment")
-        say(f"Wrote {wrote} to {args.sheet}. Fill in the result column.")
+        column = "result" if study.settings.experiments == "edge" else "reading"
+        say(f"Wrote {wrote} to {args.sheet}. Fill in the {column} column.")
     if args.json or not args.sheet:
         rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
         show_either(args.json, rows, render.experiments(study.round, experiments))
 
 
 def tell(args: Namespace) -> None:
-    match args.results:
-        case [sheet]:
-            results = sheet
-        case [source, target, word]:
-            results = {(source, target): word}
-        case _:
-            raise IgdaError("Give a sheet, or SOURCE TARGET RESULT. Quote a name that has spaces.")
     with _changing(args) as study:
-        new = study.tell(results, replace=args.replace, note=args.note)
+        told = _told(args, study.variables)
+        new = study.tell(told, replace=args.replace, repeat=args.repeat, note=args.note)
+        if study.state.evidence.perturbed and not args.dry_run:
+            study.status()  # weighs the readings now, so that the commands which read stay quick
     _report_change(args, study, f"Recorded {render.count(new, 'new result')}.")
 
 
 def withdraw(args: Namespace) -> None:
+    if len(args.pair) != (0 if (experiment := _perturbation(args)) else 2):
+        raise IgdaError("Give SOURCE TARGET, or a perturbation with --lower or --raise.")
     study = Study.open(args.study)
-    study.withdraw(args.source, args.target)
+    study.withdraw(experiment or Edge(*args.pair))
     show_either(args.json, study.status() if args.json else None, "Withdrew the result.")
 
 
@@ -175,6 +179,37 @@ def graphs(args: Namespace) -> None:
         for graph in [bundled.graph(name)]
     ]
     show_either(args.json, rows, render.graphs(rows))
+
+
+def _perturbation(args: Namespace) -> Perturbation | None:
+    if args.held and not (args.down or args.up):
+        raise IgdaError("--held belongs to a perturbation. Add --lower NAME or --raise NAME.")
+    name = args.down or args.up
+    return Perturbation(name, "down" if args.down else "up", args.held) if name else None
+
+
+def _told(args: Namespace, variables: Sequence[Variable]) -> ResultsLike:
+    match _perturbation(args), args.results:
+        case None, [sheet]:
+            return str(sheet)
+        case None, [source, target, word]:
+            return {(source, target): word}
+        case None, _:
+            raise IgdaError(
+                "Give a sheet, or SOURCE TARGET RESULT, or --lower NAME with readings such as "
+                "ERK=down. Quote a name that has spaces."
+            )
+        case experiment, [word] if word.casefold() in WORDS[None]:
+            return {experiment: None}
+    readings: dict[str, str] = {}
+    for text in args.results:
+        name, _, reading = text.rpartition("=")
+        if not name or readings.setdefault(tidy_name(name), reading) != reading:
+            raise IgdaError(f"Give each reading once, as in ERK=down. {quoted(text)} does not fit.")
+    is_a_variable = any(each.name == _OTHERS for each in variables)
+    others = None if is_a_variable else readings.pop(_OTHERS, None)
+    rest = {each.name: others for each in variables if each.can_read and others}
+    return {_perturbation(args): rest | readings}
 
 
 def _create(args: Namespace, variables: str, file: File, observer: TerminalObserver) -> Study:

@@ -64,16 +64,31 @@ def build_parser() -> ArgumentParser:
     ask.add_argument("--sheet", metavar="FILE", help="Write them to a .csv, .tsv or .xlsx file.")
     _advances(ask)
 
-    tell = command("tell", "Record results: a filled sheet, or one edge.", "study")
-    tell.usage = "igda tell STUDY (SHEET | SOURCE TARGET RESULT) [options]"
-    tell.add_argument(
-        "results", nargs="+", metavar="RESULT", help="present, absent or inconclusive."
+    tell = command("tell", "Record results: a filled sheet, or one experiment.", "study")
+    tell.usage = (
+        "igda tell STUDY SHEET [options]\n"
+        "       igda tell STUDY SOURCE TARGET RESULT [options]\n"
+        "       igda tell STUDY (--lower | --raise) NAME [--held NAME] NAME=READING... [options]"
     )
-    tell.add_argument("--replace", action="store_true", help="Correct earlier results.")
+    tell.add_argument(
+        "results",
+        nargs="+",
+        metavar="RESULT",
+        help="Of an edge test: present, activates, inhibits, absent or inconclusive. Of a "
+        "perturbation: readings such as ERK=down (or up, changed, unchanged), or inconclusive. "
+        "others=unchanged stands for every other variable that can be read.",
+    )
+    _names_a_perturbation(tell)
+    again = tell.add_mutually_exclusive_group()
+    again.add_argument("--replace", action="store_true", help="Correct earlier results.")
+    again.add_argument("--repeat", action="store_true", help="Count these beside earlier ones.")
     tell.add_argument("--note", default="", metavar="TEXT", help="Keep this with the results.")
     _advances(tell)
 
-    command("withdraw", "Take back an edge's result.", "study", "source", "target")
+    withdraw = command("withdraw", "Take back an experiment's latest result.", "study")
+    withdraw.usage = "igda withdraw STUDY (SOURCE TARGET | (--lower | --raise) NAME [--held NAME])"
+    withdraw.add_argument("pair", nargs="*", metavar="SOURCE TARGET", help="Of an edge test.")
+    _names_a_perturbation(withdraw)
     _advances(command("close", "End the round with the results so far.", "study"))
 
     amend = command("set", "Change settings, variables, knowledge, costs or data.", "study")
@@ -123,12 +138,21 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
+def _names_a_perturbation(parser: ArgumentParser) -> None:
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--lower", dest="down", metavar="NAME", help="The variable that was lowered.")
+    way.add_argument("--raise", dest="up", metavar="NAME", help="The variable that was raised.")
+    parser.add_argument(
+        "--held", action="append", default=[], metavar="NAME", help="One that was held fixed."
+    )
+
+
 def _starts(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--prior",
         metavar="FILE",
         help="First confidences to use in place of a guess. For a bundled graph, also 'strong' "
-        "or 'simulated'.",
+        "or 'simulated'; for a bundled pathway, 'pathways'.",
     )
     _further_inputs(parser)
     _advances(parser, fixed=())

@@ -1,6 +1,7 @@
 """Reports as text for people. Each also has a JSON form, which is the report itself."""
 
 import textwrap
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,12 +10,14 @@ from igda.agents.settings import Settings
 from igda.cli.terminal import table
 from igda.graphs.belief import Interval
 from igda.graphs.errors import some
-from igda.graphs.experiments import EdgeTest
+from igda.graphs.experiments import Proposed
 from igda.graphs.variables import Edge, Variable
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
 from igda.study import Study
 from igda.tools import KnownGraph
+
+_LABEL_WIDTH = 17
 
 
 def count(number: int, noun: str) -> str:
@@ -25,9 +28,27 @@ def signed(confidence: float | None) -> str:
     return "none" if confidence is None else f"{confidence:+.0f}"
 
 
+def arrow(source: str, target: str, sign: int) -> str:
+    return f"{source} {'⊣' if sign < 0 else '→'} {target}"
+
+
+def kind(settings: Settings) -> str:
+    if settings.experiments == "perturbation":
+        holding = f"hold up to {settings.hold} fixed" if settings.hold else "hold nothing"
+        return f"It proposes perturbations: change one variable, {holding}, and read the rest."
+    return (
+        "It proposes edge tests: whether one variable affects another directly, with the others "
+        "held fixed. If your experiments change one variable and read all that moves, add "
+        "--experiments perturbation."
+    )
+
+
 def session(study: Study, known: KnownGraph | None) -> dict[str, Any]:
+    perturbed = [result.round for result in study.state.evidence.perturbed]
     rounds = [
-        {"round": number, "tested": tested, "edges": len(edges)}
+        {"round": number}
+        | ({"perturbations": bisect(perturbed, number)} if perturbed else {})
+        | {"tested": tested, "edges": len(edges)}
         | (known.score(edges)._asdict() if known else {})
         for number, tested, edges, _ in study.history()
     ]
@@ -42,7 +63,7 @@ def session_text(session: Mapping[str, Any]) -> str:
         for row in session["rounds"]
     ]
     edges = [
-        (Edge(row["source"], row["target"]), signed(row["confidence"]), row["status"])
+        (arrow(row["source"], row["target"], row["sign"]), signed(row["confidence"]), row["status"])
         for row in session["edges"]
     ]
     found = table(("edge found", "confidence", "status"), edges)
@@ -59,10 +80,9 @@ def whats_open(round_: int, open_: int) -> str:
     return f"Round {round_} has {count(open_, 'open experiment')}."
 
 
-def experiments(round_: int, open_: Sequence[EdgeTest]) -> str:
-    rows = [(*edge, signed(edge.confidence), edge.reason) for edge in open_]
-    listing = "\n" + table(("source", "target", "confidence", "reason"), rows) if rows else ""
-    return whats_open(round_, len(rows)) + listing
+def experiments(round_: int, open_: Sequence[Proposed]) -> str:
+    items = (f"{n:>2}. {each.question}\n    {each.reason}" for n, each in enumerate(open_, 1))
+    return "\n".join([whats_open(round_, len(open_)), *items])
 
 
 def settings(values: Settings) -> str:
@@ -71,14 +91,15 @@ def settings(values: Settings) -> str:
 
 
 def status(report: Status) -> str:
-    tested = report.present + report.absent
     lines = {
         "Method": report.method,
         "Judge": report.judge,
         "Data": report.data and report.data.replace("\n", " "),
         "Round": f"{report.rounds_done:,} done. {whats_open(report.round, report.open)}",
-        "Tested": f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
-        f"{report.present:,} present, {report.absent:,} absent",
+        "Perturbations": report.perturbations
+        and f"{report.perturbations:,}, of {report.perturbed:,} of {report.variables:,} variables",
+        "Tested": (report.present or report.absent or report.experiments == "edge")
+        and _tested(report),
         "Inconclusive": report.inconclusive and count(report.inconclusive, "pair"),
         "Knowledge": report.settled and f"settles {count(report.settled, 'pair')}",
         "Unjudged": report.unjudged
@@ -105,21 +126,31 @@ def status(report: Status) -> str:
             f"should confirm {ahead.edges_found:.1f} edges, mend {ahead.mistakes_mended:.1f} "
             f"mistakes and add {ahead.f1_gain:.3f} to F1"
         )
+    if hidden := report.unresolved:
+        lines["Cannot be known"] = ("\n" + " " * _LABEL_WIDTH).join(
+            [f"{count(len(hidden), 'edge')} with the experiments allowed", *map(str, hidden[:3])]
+        )
+    lines["Warning"] = report.warning
     usage = report.usage
     if usage.calls or usage.failures:
         lines["Model calls"] = (
             f"{usage.calls:,} answered, {usage.failures:,} failed; {usage.input_tokens:,} tokens "
             f"in, {usage.output_tokens:,} out"
         ) + ("" if report.cost is None else f"; cost {report.cost:,.2f}")
-    return "\n".join(f"{label + ':':<16}{text}" for label, text in lines.items() if text)
+    return "\n".join(
+        f"{label + ':':<{_LABEL_WIDTH}}{text}" for label, text in lines.items() if text
+    )
 
 
 def why(report: EdgeHistory) -> str:
     place = "in" if report.predicted else "not in"
     head = (
-        f"{Edge(report.source, report.target)} is {report.status} and {place} the graph, "
+        f"{arrow(report.source, report.target, report.sign)} is {report.status} and {place} the graph, "
         f"at confidence {signed(report.confidence)}."
     )
+    effect = {1: "activates", -1: "inhibits"}.get(report.sign)
+    head += f" If it is an edge, it {effect}." if effect else ""
+    head += f"\n{report.unresolved}" if report.unresolved else ""
     return "\n".join([head, "", "round  confidence  event", *map(_moment, report.history)])
 
 
@@ -166,6 +197,14 @@ def export(file: str, removed: Sequence[Edge], cycles: Sequence[Sequence[str]]) 
 def graphs(rows: Sequence[Mapping[str, Any]]) -> str:
     cells = [{**row, "priors": ", ".join(row["priors"])}.values() for row in rows]
     return table(list(rows[0]), map(list, cells))
+
+
+def _tested(report: Status) -> str:
+    tested = report.present + report.absent
+    return (
+        f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
+        f"{report.present:,} present, {report.absent:,} absent"
+    )
 
 
 def _moment(moment: Moment) -> str:

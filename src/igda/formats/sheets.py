@@ -18,7 +18,7 @@ from igda.formats.tables import (
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.experiments import Answer
 from igda.graphs.outcomes import WORDS, as_outcome, leaves_open, word_for
-from igda.graphs.variables import Edge, known_edge
+from igda.graphs.variables import known_edge
 
 _COLUMNS: Columns = {
     **EDGE_COLUMNS,
@@ -35,7 +35,7 @@ def read_results(file: File, names: Collection[str]) -> list[Answer]:
     """Every answer on the sheet, each once. One bad row refuses the whole sheet."""
     known = set(names)
     answers: dict[int, Answer] = {}
-    lines_of: dict[Edge, list[int]] = {}
+    lines_of: dict[object, list[int]] = {}
     table = require_table(file, _COLUMNS, _REQUIRED)
     _refuse_rival_results(table)
     for line, cells in table.records():

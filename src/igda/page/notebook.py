@@ -64,10 +64,8 @@ def _picture(state: StudyState) -> str:
 def _experiments(state: StudyState) -> str:
     if not (experiments := state.open_experiments()):
         return ""
-    rows = [_row("th", ("Next experiment", "Confidence", "Reason"))]
-    for edge in experiments[:_MOST_EXPERIMENTS]:
-        confidence = "none" if edge.confidence is None else f"{edge.confidence:+.0f}"
-        rows.append(_row("td", (str(edge), confidence, edge.reason)))
+    rows = [_row("th", ("Next experiment", "Reason"))]
+    rows += [_row("td", (each.question, each.reason)) for each in experiments[:_MOST_EXPERIMENTS]]
     more = len(experiments) - _MOST_EXPERIMENTS
     rest = f"<p><code>ask()</code> gives {more:,} more.</p>" if more > 0 else ""
     return f"<table>{''.join(rows)}</table>{rest}"

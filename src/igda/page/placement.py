@@ -26,7 +26,8 @@ def placement(state: StudyState) -> dict[str, Any]:
     names = state.evidence.names
     count = min(_MOST_EDGES_ROUTED, _EDGES_A_VARIABLE * len(names))
     predicted = strongest_edges(state.belief, count)
-    proposed = [each.experiment for each in state.proposed.get(state.round, [])[:count]]
+    experiments = [each.experiment for each in state.proposed.get(state.round, [])[:count]]
+    proposed = [each for each in experiments if isinstance(each, Edge)]
     # A proposal against the flow must not turn the predicted edges round.
     looping = {name for group in cycles([*predicted, *proposed]) for name in group}
     layout = layered(names, [*predicted, *(e for e in proposed if not looping >= set(e))])

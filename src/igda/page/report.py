@@ -1,6 +1,6 @@
 """A study as one read-only HTML file, small enough to mail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any, get_args
@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, get_args
 import numpy as np
 
 from igda.agents.record.calls import Call, CallFilter, CallLog, Status
+from igda.agents.record.events import Proposal
 from igda.agents.record.state import StudyState
+from igda.graphs.experiments import Result
 from igda.graphs.variables import Edge
 from igda.page import document
 from igda.page.traces import in_full
@@ -56,13 +58,17 @@ def histories(study: "Study") -> Iterator[dict[str, Any]]:
 
 def _likeliest_clicked(state: StudyState) -> Iterator[Edge]:
     evidence, predicted = state.evidence, state.belief.predicted
-    yield from (proposal.experiment for proposal in state.open_proposals)
+    yield from _edges(state.open_proposals)
     yield from evidence.edges(predicted & evidence.tested)
     yield from evidence.edges(predicted)
-    yield from (result.edge for result in evidence.results)
+    yield from _edges(evidence.results)
     others = evidence.unknown & ~predicted
     runners_up, ranking = evidence.edges(others), np.argsort(-state.belief.confidences[others])
     yield from (runners_up[place] for place in ranking[:_MOST_RUNNERS_UP])
+
+
+def _edges(items: Iterable[Proposal | Result]) -> Iterator[Edge]:
+    return (each.experiment for each in items if isinstance(each.experiment, Edge))
 
 
 def _calls(log: CallLog) -> Iterator[dict[str, Any]]:

@@ -7,6 +7,8 @@ from igda.agents.record.calls import Usage
 from igda.agents.record.state import StudyState
 from igda.graphs.belief import Outlook
 from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import EdgeTest, Kind, Perturbation
+from igda.reports import limits
 
 
 class JudgeRecord(BaseModel):
@@ -29,6 +31,8 @@ class NextRound(BaseModel):
 class Status(BaseModel):
     method: str
     judge: str
+    experiments: Kind
+    """The kind that it proposes."""
     data: str | None
     """What was matched and left out of the table of measurements."""
     variables: int
@@ -41,6 +45,9 @@ class Status(BaseModel):
     present: int
     absent: int
     inconclusive: int
+    perturbations: int
+    perturbed: int
+    """The variables that those perturbed."""
     settled: int
     """Pairs that prior knowledge decides."""
     unjudged: int
@@ -50,6 +57,8 @@ class Status(BaseModel):
     judge_record: JudgeRecord
     expected: Outlook | None
     next_round: NextRound | None
+    unresolved: list[limits.Unresolved]
+    warning: str | None
     usage: Usage
     cost: float | None
 
@@ -57,10 +66,12 @@ class Status(BaseModel):
 def of(state: StudyState, usage: Usage) -> Status:
     evidence, belief = state.evidence, state.belief
     size = len(evidence.variables)
+    done = [r.experiment for r in evidence.perturbed if r.outcome]
     outlook = belief.outlook if state.has_first_guess else None
     return Status(
         method=state.settings.method,
         judge=judges(state),
+        experiments=state.settings.experiments,
         data=evidence.observations.summary() if evidence.observations else None,
         variables=size,
         pairs=size * (size - 1),
@@ -71,6 +82,8 @@ def of(state: StudyState, usage: Usage) -> Status:
         present=evidence.found.sum(),
         absent=evidence.refuted.sum(),
         inconclusive=((evidence.times_tested > 0) & ~evidence.decided).sum(),
+        perturbations=len(done),
+        perturbed=len({each.variable for each in done if isinstance(each, Perturbation)}),
         settled=(evidence.required | evidence.forbidden).sum(),
         unjudged=(evidence.unknown & np.isnan(evidence.judged)).sum(),
         edges=belief.predicted.sum(),
@@ -78,6 +91,8 @@ def of(state: StudyState, usage: Usage) -> Status:
         judge_record=judge_record(evidence),
         expected=outlook,
         next_round=_next_round(state) if outlook else None,
+        unresolved=limits.unresolved(state),
+        warning=limits.total_effects(evidence),
         usage=usage,
         cost=state.settings.price(usage.input_tokens, usage.output_tokens),
     )
@@ -108,7 +123,7 @@ def judge_record(evidence: Evidence) -> JudgeRecord:
 
 def _next_round(state: StudyState) -> NextRound | None:
     belief = state.belief
-    if not (experiments := state.open_experiments()):
+    if not (experiments := [e for e in state.open_experiments() if isinstance(e, EdgeTest)]):
         return None
     cells = tuple(np.transpose([state.evidence.cell(edge) for edge in experiments]))
     chances = belief.probabilities[cells]

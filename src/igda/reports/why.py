@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from igda.agents.record import events
@@ -14,9 +15,10 @@ from igda.agents.record.predictions import PastBelief
 from igda.agents.record.state import StudyState
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.outcomes import word_for
 from igda.graphs.judgements import CERTAIN, as_number
+from igda.graphs.outcomes import word_for
 from igda.graphs.variables import Edge
+from igda.reports.limits import Unresolved, unresolved
 
 
 class Reasoning(BaseModel):
@@ -47,12 +49,18 @@ class EdgeHistory(BaseModel):
     status: str
     predicted: bool
     confidence: float | None
+    sign: int
+    unresolved: Unresolved | None
     history: list[Moment]
 
 
 def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
     """The histories of these edges, from one replay of the study."""
-    historian, belief = _Historian(journal, edges), journal.state().belief
+    historian, now = _Historian(journal, edges), journal.state()
+    belief, among = now.belief, np.zeros_like(now.evidence.asked)
+    for _, cell in historian.cells(now.evidence):
+        among[cell] = True
+    hidden = {(each.source, each.target): each for each in unresolved(now, among)}
     for at, event, state in journal.replay():
         for edge, moment in historian.moments(event, state):
             historian.histories[edge].append(moment.model_copy(update={"at": at}))
@@ -62,6 +70,8 @@ def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
             status=belief.standings(cell)[0],
             predicted=belief.predicted[cell],
             confidence=as_number(belief.confidences[cell]),
+            sign=belief.signs[cell],
+            unresolved=hidden.get(edge),
             history=historian.histories[edge],
         )
         for edge, cell in historian.cells(belief.evidence)
@@ -105,24 +115,24 @@ class _Historian:
                 for edge, _ in self.cells(evidence):
                     yield moment(edge, "data", event.observations.about(edge))
             case events.Proposed():
-                for _, edge, value, why in event.proposals:
-                    if edge in self.histories:
+                for _, asked, value, why, *_ in event.proposals:
+                    if isinstance(asked, Edge) and asked in self.histories:
                         yield (
-                            edge,
+                            asked,
                             Moment(round=round_, kind="proposed", detail=why, confidence=value),
                         )
             case events.Told():
                 self._results |= {result.id: result for result in event.results}
-                for told in (each for each in event.results if each.experiment in self.histories):
-                    detail = word_for(told.outcome) + (told.note and f" ({told.note})")
-                    yield moment(told.edge, "told", detail)
-            case events.Noted() if self._results[event.id].experiment in self.histories:
-                yield moment(self._results[event.id].edge, "noted", event.note)
+                for told in event.results:
+                    for edge, finding in self._findings(told):
+                        yield moment(edge, "told", finding + (told.note and f" ({told.note})"))
+            case events.Noted():
+                for edge, _ in self._findings(self._results[event.id]):
+                    yield moment(edge, "noted", event.note)
             case events.Withdrawn():
                 for old in (self._results[id_] for id_ in event.ids):
-                    if old.experiment in self.histories:
-                        detail = f"{word_for(old.outcome)} of round {old.round}"
-                        yield moment(old.edge, "withdrawn", detail)
+                    for edge, finding in self._findings(old):
+                        yield moment(edge, "withdrawn", f"{finding} of round {old.round}")
             case events.Updated():
                 self._cites = defaultdict(set)
                 for revision in event.revisions:
@@ -130,6 +140,17 @@ class _Historian:
                         self._cites[cell].update(revision.cites)
             case events.Predicted():
                 yield from self._predicted(PastBelief(evidence, event), state.rounds_done)
+
+    def _findings(self, result: Result) -> Iterator[tuple[Edge, str]]:
+        """What it says of each edge that it tested, or whose source it perturbed."""
+        if isinstance(experiment := result.experiment, Edge):
+            found = {experiment: word_for(result.outcome)}
+        else:
+            readings = result.readings.items()
+            found = {
+                Edge(experiment.variable, name): f"{experiment}: {name} {r}" for name, r in readings
+            }
+        return ((edge, finding) for edge, finding in found.items() if edge in self.histories)
 
     def _guessed(self, event: events.Guessed, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
         round_ = state.rounds_done + 1 if self._has_guessed else 0
@@ -153,19 +174,29 @@ class _Historian:
                 continue
             cited = self._cites.get(cell, set())
             recent = evidence.results_of(round_) if has_moved else ()
-            movers = [self._results[id_] for id_ in sorted(cited)] or [
-                result for result in recent if result.source in edge or result.target in edge
-            ]
+            movers = [self._results[id_] for id_ in sorted(cited)] or recent
             moment = Moment(
                 round=round_,
                 kind="updated",
                 confidence=confidence,
                 detail=f"the judge revised it to {evidence.judged[cell]:+.0f}" if cited else "",
-                results=[f"{each.experiment} is {word_for(each.outcome)}" for each in movers],
+                results=[said for each in movers if (said := _bearing(each, edge, bool(cited)))],
                 reasoning=self._said[edge, "local_update", round_] if cited else [],
                 set_aside=bool(cited & self._withdrawn),
             )
             yield edge, moment
+
+
+def _bearing(result: Result, edge: Edge, is_cited: bool) -> str | None:
+    """The result in words, if it shares a variable with the edge, or saw either end move."""
+    if isinstance(experiment := result.experiment, Edge):
+        is_near = is_cited or not set(edge).isdisjoint(experiment)
+        return f"{experiment} is {word_for(result.outcome)}" if is_near else None
+    seen = {name: reading for name, reading in result.readings.items() if name in edge}
+    if experiment.variable != edge.source and set(seen.values()) <= {"unchanged"}:
+        return None
+    said = ", ".join(f"{name} {seen[name]}" for name in edge if name in seen)
+    return f"{experiment}: {said}" if said else None
 
 
 def _if_certain(evidence: Evidence, cell: tuple[int, int]) -> float | None:

@@ -1,0 +1,119 @@
+"""The default belief, over whole signed graphs.
+
+What moves after a perturbation depends on many edges at once. So the calibrated belief about each
+pair, which holds all the other evidence, is the prior of a sampler that weighs the readings.
+"""
+
+import base64
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+from pydantic import BaseModel
+
+from igda.graphs.arrays import Floats, Mask
+from igda.graphs.belief.base import PROGRESS, Belief, Hidden, Outlook, best_prediction
+from igda.graphs.belief.calibrated import LEAST_DOUBT, Calibrated, outlook_of
+from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Perturbation, Result
+from igda.graphs.perturbations.posterior import Posterior
+from igda.graphs.perturbations.shortcuts import unresolved
+from igda.graphs.perturbations.trials import Lab, Reading, Trial
+from igda.graphs.variables import Edge
+
+WAYS = {"up": 1, "down": -1}
+
+
+class Samples(BaseModel):
+    packed: str
+
+
+class WholeGraph(Belief):
+    has_outlook = True
+    weighs_observations = True
+    weighs_perturbations = True
+
+    @cached_property
+    def by_pair(self) -> Calibrated:
+        belief = Calibrated(self.evidence)
+        belief.fits = self.fits
+        return belief
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        return [
+            _trial(result, self.evidence) for result in self.evidence.perturbed if result.outcome
+        ]
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior.from_bytes(base64.b64decode(self.fitted(Samples, self._sample).packed))
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        before = self.by_pair.probabilities
+        if not self.trials:
+            return before
+        after = self.posterior.probabilities.clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
+        return np.where((before == 0) | (before == 1), before, after)
+
+    @cached_property
+    def activating(self) -> Floats:
+        return self.posterior.activating if self.trials else self.by_pair.activating
+
+    @cached_property
+    def predicted(self) -> Mask:
+        spoken_of = self.by_pair.spoken_of.copy()
+        for trial in self.trials:
+            moved = np.isin(trial.readings, (Reading.UP, Reading.DOWN, Reading.CHANGED))
+            spoken_of[trial.variable] |= moved
+            spoken_of |= np.outer(moved, moved)
+        return np.asarray(best_prediction(self.probabilities) & spoken_of)
+
+    @cached_property
+    def outlook(self) -> Outlook | None:
+        if not self.trials:
+            return self.by_pair.outlook
+        count, scores = self.predicted.sum(), self.posterior.scores(self.predicted)
+        return outlook_of(count, count - scores.false, scores.missed.astype(float))
+
+    def hidden(self, hold: int, among: Mask | None = None) -> list[Hidden]:
+        names, variables = self.evidence.names, self.evidence.variables
+        posterior = replace(self.posterior, probabilities=self.probabilities)
+        return [
+            Hidden(
+                Edge(names[source], names[target]),
+                [names[at] for at in path],
+                Perturbation(
+                    names[source], variables[source].direction, tuple(names[at] for at in held)
+                ),
+            )
+            for source, target, path, held in unresolved(posterior, hold, self.lab(), among)
+        ]
+
+    def lab(self, costs: dict[str, float] | None = None) -> Lab:
+        variables = self.evidence.variables
+        return Lab(
+            can_perturb=np.array([each.can_perturb for each in variables]),
+            can_hold=np.array([each.can_hold for each in variables]),
+            can_read=np.array([each.can_read for each in variables]),
+            directions=np.array([WAYS[each.direction] for each in variables]),
+            costs=np.array([(costs or {}).get(each.name, 1.0) for each in variables]),
+        )
+
+    def _sample(self) -> Samples:
+        from igda.graphs.perturbations.inference import infer  # numba is slow to load
+
+        before, progress = self.by_pair, partial(PROGRESS.get(), "weighing the readings")
+        posterior = infer(before.probabilities, before.activating, self.trials, 0, progress)
+        return Samples(packed=base64.b64encode(posterior.to_bytes()).decode())
+
+
+def _trial(result: Result, evidence: Evidence) -> Trial:
+    experiment, index = result.experiment, evidence.index
+    assert isinstance(experiment, Perturbation)
+    readings = np.full(len(index), Reading.NOT_READ, np.int8)
+    for name, reading in result.readings.items():
+        readings[index[name]] = Reading[reading.upper()]
+    held = tuple(index[name] for name in experiment.held)
+    return Trial(index[experiment.variable], WAYS[experiment.direction], held, readings)

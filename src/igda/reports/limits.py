@@ -1,0 +1,96 @@
+"""What a study's experiments cannot show, and results that look misread."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from pydantic import BaseModel
+
+from igda.agents.record.state import StudyState
+from igda.graphs.arrays import Mask
+from igda.graphs.belief.base import Hidden
+from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import listed
+from igda.graphs.outcomes import word_for
+
+_FEWEST_SHORTCUTS = 5
+
+
+class Unresolved(BaseModel):
+    """A doubtful edge that no allowed perturbation can tell from a path."""
+
+    source: str
+    target: str
+    probability: float
+    path: list[str]
+    experiment: str
+    """The one that would settle it."""
+    obstacle: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.source} → {self.target} ({self.probability:.0%} likely) cannot be told from "
+            f"the path {' → '.join(self.path)}, since {self.obstacle}. To settle it, "
+            f"{self.experiment}, and read {self.target}."
+        )
+
+
+def unresolved(state: StudyState, among: Mask | None = None) -> list[Unresolved]:
+    if state.settings.experiments != "perturbation" or not state.predictions:
+        return []
+    return [
+        Unresolved(
+            **each.edge._asdict(),
+            probability=state.belief.probabilities[state.evidence.cell(each.edge)],
+            path=each.path,
+            experiment=str(each.experiment),
+            obstacle=_obstacle(each, state),
+        )
+        for each in state.belief.hidden(state.settings.hold, among)
+    ]
+
+
+def _obstacle(hidden: Hidden, state: StudyState) -> str:
+    variables = {variable.name: variable for variable in state.evidence.variables}
+    (source, target), held, hold = hidden.edge, hidden.experiment.held, state.settings.hold
+    if not variables[source].can_perturb:
+        return f"{source} cannot be perturbed"
+    if not variables[target].can_read:
+        return f"{target} cannot be read"
+    if loose := [name for name in held if not variables[name].can_hold]:
+        return f"{listed(loose)} cannot be held"
+    return f"at most {hold} may be held" if hold else "nothing may be held"
+
+
+def total_effects(evidence: Evidence) -> str | None:
+    """If A moves B and B moves C, then A moves C. So total effects are mostly shortcuts."""
+    ends = np.flatnonzero((evidence.found | evidence.found.T).any(axis=0))
+    found, decided = (pairs[np.ix_(ends, ends)] for pairs in (evidence.found, evidence.decided))
+    has_path = found.astype(np.float32) @ found.astype(np.float32) > 0
+    shortcuts = int((found & has_path).sum())
+    if shortcuts < _FEWEST_SHORTCUTS or 2 * shortcuts <= max(
+        found.sum(), (decided & has_path).sum()
+    ):
+        return None
+    return (
+        f"{shortcuts} of the {found.sum()} confirmed edges are shortcuts of confirmed paths, so "
+        "these results look like total effects. An edge test asks whether an effect is direct, "
+        "with the other variables held fixed. If you perturbed a variable and saw what moved, "
+        "withdraw those results and tell them as perturbations: `igda tell STUDY --lower A B=down "
+        "others=unchanged`. `igda set STUDY --experiments perturbation` proposes more of that kind."
+    )
+
+
+def news(before: StudyState, after: StudyState, *, of_corrections: bool) -> Iterator[str]:
+    """What to say of the results that were just told."""
+    old, now = before.evidence, after.evidence
+    for gone in now.withdrawn[len(old.withdrawn) :] if of_corrections else ():
+        yield f"Replaced {gone.experiment}, which was {word_for(gone.outcome)}."
+    done = {result.experiment: result.experiment_id for result in old.perturbed}
+    for new in (each for each in now.perturbed if each.id > before.last_result_id):
+        if new.asked_in is None and done.get(new.experiment, 0) not in (0, new.experiment_id):
+            yield (
+                f"'{new.experiment}' was told before, so this counts as a repeat. If it was meant "
+                "as a correction, withdraw it, and tell it with --replace."
+            )
+    if (warning := total_effects(now)) and not total_effects(old):
+        yield warning
