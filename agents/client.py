@@ -1,6 +1,6 @@
 """What a client sends the machine, as a run's input or in answer to its interrupt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Annotated, Any
 
@@ -36,7 +36,7 @@ def _checked(read: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(check)
 
 
-class EdgeRow(BaseModel, extra="forbid"):
+class EdgeRow(BaseModel, extra="forbid", hide_input_in_errors=True):
     source: str
     target: str
 
@@ -45,7 +45,7 @@ class EdgeRow(BaseModel, extra="forbid"):
         return Edge(self.source, self.target)
 
 
-class PerturbationRow(BaseModel, extra="forbid"):
+class PerturbationRow(BaseModel, extra="forbid", hide_input_in_errors=True):
     variable: str
     direction: Direction
     held: list[str] = []
@@ -82,7 +82,7 @@ AnyResult = Annotated[
 ]
 
 
-class Response(BaseModel, extra="forbid"):
+class Response(BaseModel, extra="forbid", hide_input_in_errors=True):
     """Results for any of the open experiments, and corrections of earlier ones."""
 
     results: list[AnyResult] = []
@@ -90,8 +90,14 @@ class Response(BaseModel, extra="forbid"):
     repeat: bool = False
     withdraw: list[AnyRow] = []
 
-    def events(self, study: StudyState) -> list[Event]:
-        answers = [as_answer(r.experiment, r.result)._replace(note=r.note) for r in self.results]
+    def events(self, study: StudyState, asked: Collection[Experiment] = ()) -> list[Event]:
+        """A result for an experiment that was just asked is its answer, and no correction."""
+        answers = [
+            as_answer(r.experiment, r.result)._replace(
+                note=r.note, round=study.round if r.experiment in asked else None
+            )
+            for r in self.results
+        ]
         return changes.in_turn(
             study,
             *(partial(telling.withdraw, experiment=each.experiment) for each in self.withdraw),
@@ -118,7 +124,7 @@ def apply_input(run: Run) -> State:
     def change(now: StudyState) -> list[Event]:
         if is_new:
             return opening_events(now.parts, variables, settings, prior, knowledge, costs, data)
-        return [*changes.configure(now, settings), *changes.amend(now, [], knowledge, costs, data)]
+        return changes.change(now, settings, [], knowledge, costs, data)
 
     def checked(now: StudyState) -> list[Event]:
         changes.check_limits(now.method, given.get("rounds"), given.get("target"))
@@ -143,7 +149,7 @@ def interview(run: Run, experiments: Sequence[Proposed]) -> bool:
                     raise IgdaError(
                         f"{stray} is not an open experiment. A correction needs replace."
                     )
-            run.journal.commit(response.events)
+            run.journal.commit(partial(response.events, asked=experiments))
         except IgdaError as error:
             # Raising after `interrupt` returns would pin the bad answer to the thread.
             request = {**request, "error": str(error)}

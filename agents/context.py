@@ -20,8 +20,12 @@ class Context:
 
 
 def as_context(given: object) -> Context:
-    """A subgraph is handed its parent's context, which may be of any kind and may name a tool."""
+    """A server or a parent graph may hand over a context of any kind, with anything in it."""
     if isinstance(given, Context):
         return given
-    tool = given.get("tool") if isinstance(given, Mapping) else getattr(given, "tool", None)
-    return Context() if tool is None else Context(tool)
+    found = {
+        name: given.get(name) if isinstance(given, Mapping) else getattr(given, name, None)
+        for name in ("tool", "observer")
+    }
+    observer = found["observer"] if isinstance(found["observer"], Observer) else Observer()
+    return Context(Person() if found["tool"] is None else found["tool"], observer)

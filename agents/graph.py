@@ -4,17 +4,17 @@ Each node commits what it did to the record, and does nothing if the record has 
 run can start wherever the last one stopped, and several processes can share one study.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 
 from igda.agents import client
-from igda.agents.context import Context
+from igda.agents.entrance import GuardedGraph
 from igda.agents.record import changes, events, telling
 from igda.agents.record.predictions import prediction_of
 from igda.agents.run import Run, as_node
 from igda.agents.state import Input, Output, Position, State
-from igda.agents.tracing import NO_PAYLOADS, DiscreetGraph
+from igda.agents.tracing import NO_PAYLOADS
 from igda.graphs.experiments import as_answers
 from igda.graphs.judgements import Revision
 from igda.tools import Person, as_tool
@@ -120,9 +120,9 @@ def after_experiment(position: Position) -> Literal["experiment", "local_update"
     return "experiment" if position["due"] == "experiment" else "local_update"
 
 
-def build() -> StateGraph[State, Context, Input, Output]:
+def build() -> StateGraph[State, Any, Input, Output]:
     """Compile this with a checkpointer of your choice."""
-    builder = DiscreetGraph(State, Context, input_schema=Input, output_schema=Output)
+    builder = GuardedGraph(State, input_schema=Input, output_schema=Output)
     for node in (load, first_guess, select, experiment, local_update, aggregate, report):
         builder.add_node(node.__name__, as_node(node), trace_policy=NO_PAYLOADS)
     builder.add_edge(START, "load")

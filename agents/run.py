@@ -65,9 +65,13 @@ def _is_finished(study: StudyState, rounds: int | None = None, target: float | N
 
 
 def as_node(work: Callable[[Run], State]) -> Any:
-    def node(state: State, runtime: Runtime[Context]) -> State:
+    def node(state: State, runtime: Runtime[Any]) -> State:
+        # A failure waits for this node, where the thread can be resumed as well as started anew.
+        is_where_it_stops = work.__name__ == "experiment"
         if failure := state.get("failure"):
-            raise IgdaError(failure)
+            if is_where_it_stops:
+                raise IgdaError(failure)
+            return {}
         context = as_context(runtime.context)
         observer = _Streamed(context.observer, runtime.stream_writer)
 
@@ -80,12 +84,14 @@ def as_node(work: Callable[[Run], State]) -> Any:
                     update = work(run)
                 return {"due": run.study.due, "finished": run.is_finished, **update}
 
-        return on(context.journal) if context.journal else _on_a_thread(state, on)
+        return (
+            on(context.journal) if context.journal else _on_a_thread(state, on, is_where_it_stops)
+        )
 
     return node
 
 
-def _on_a_thread(state: State, work: Callable[[Journal], State]) -> State:
+def _on_a_thread(state: State, work: Callable[[Journal], State], raises: bool) -> State:
     version = state.get("version", "")
     with _caching:
         journal = _folded.pop(version, None)
@@ -94,12 +100,12 @@ def _on_a_thread(state: State, work: Callable[[Journal], State]) -> State:
     try:
         update = work(journal)
     except BaseException as error:  # an interrupt, too
-        if journal.database.extent() == before:
-            _keep(version, journal)
+        if raises or not isinstance(error, IgdaError) or not journal.state().position:
+            if journal.database.extent() == before:
+                _keep(version, journal)
             raise
-        if not isinstance(error, IgdaError):
-            raise
-        update = {"failure": str(error)}  # a node that raises would lose the replies paid for
+        # A node that raises would lose the replies that it paid for.
+        update = {"failure": str(error), "due": None, "finished": False}
     if rows := journal.database.rows_since(before):
         version = secrets.token_hex(16)
         update |= {"record": rows, "format": FORMAT, "version": version}

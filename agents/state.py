@@ -65,4 +65,4 @@ class State(Input, Output, Position, total=False):
     version: str
     """Changes with the record, and tells it from every other."""
     failure: Annotated[str | None, UntrackedValue]
-    """Raised by the next node, once the replies that came before it are in a checkpoint."""
+    """Raised by `experiment`, once the replies that came before it are in a checkpoint."""

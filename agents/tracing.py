@@ -3,17 +3,18 @@
 The state, the input and the output of a run hold notes and data, so none of them is sent.
 """
 
-import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from langchain_core.callbacks import CallbackManager, CallbackManagerForChainRun
+from langchain_core.callbacks import (
+    BaseCallbackManager,
+    CallbackManager,
+    CallbackManagerForChainRun,
+)
 from langchain_core.runnables import RunnableConfig, RunnableLambda, ensure_config
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
-from langgraph.graph import StateGraph
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import TracePolicy, omit_payload
 from langsmith import tracing_context
 from langsmith.utils import tracing_is_enabled
@@ -25,6 +26,7 @@ T = TypeVar("T")
 
 RUNS_PER_TRACE = 20_000
 """LangSmith takes 25,000. A longer step goes on in a new trace."""
+_OURS = "igda"
 NO_PAYLOADS = TracePolicy(process_inputs=omit_payload, process_outputs=omit_payload)
 
 
@@ -97,40 +99,25 @@ def _new_trace(name: str, **metadata: Any) -> CallbackManagerForChainRun:
         return manager.on_chain_start(None, {}, name=name)
 
 
-class DiscreetGraph(StateGraph[Any, Any, Any, Any]):
-    """LangGraph's trace policy covers a node, but not the input and output of the run itself."""
-
-    def compile(self, *args: Any, **options: Any) -> CompiledStateGraph[Any, Any, Any, Any]:
-        compiled = super().compile(*args, **options)
-        compiled.__class__ = _DiscreetMachine
-        return compiled
-
-
-class _DiscreetMachine(CompiledStateGraph[Any, Any, Any, Any]):
-    def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().stream(input, _without_payloads(config or {}), **options)
-
-    def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        return super().astream(input, _without_payloads(config or {}), **options)
-
-
 class _DiscreetTracer(LangChainTracer):
+    """Drops the input and output of igda's runs, and traces all others as usual."""
+
     def on_chain_start(self, serialized: Any, inputs: Any, **options: Any) -> Any:
-        return super().on_chain_start(serialized, {}, **options)
+        is_ours = _OURS in (options.get("metadata") or {})
+        return super().on_chain_start(serialized, {} if is_ours else inputs, **options)
 
-    def on_chain_end(self, outputs: Any, *, inputs: Any = None, **options: Any) -> Any:
-        return super().on_chain_end({}, **options)
-
-
-def _without_payloads(config: RunnableConfig) -> RunnableConfig:
-    if ensure_config().get("callbacks"):
-        return config  # a subgraph, whose input and output are its parent's to trace
-    handlers = CallbackManager.configure(config.get("callbacks")).inheritable_handlers
-    return {**config, "callbacks": [_discreet(handler) for handler in handlers]}
+    def on_chain_end(self, outputs: Any, **options: Any) -> Any:
+        run = self.run_map.get(str(options["run_id"]))
+        return super().on_chain_end({} if run and _OURS in run.metadata else outputs, **options)
 
 
-def _discreet(handler: Any) -> Any:
-    if isinstance(handler, LangChainTracer):
-        handler = copy.copy(handler)
-        handler.__class__ = _DiscreetTracer
-    return handler
+def without_payloads(config: RunnableConfig) -> RunnableConfig:
+    """LangGraph's trace policy covers a node, but not the input and output of the run itself."""
+    inherited = ensure_config().get("callbacks")
+    given = CallbackManager.configure(config.get("callbacks")).inheritable_handlers
+    for handler in (*given, *CallbackManager.configure(inherited).inheritable_handlers):
+        if type(handler) is LangChainTracer:
+            handler.__class__ = _DiscreetTracer  # in place, since LangGraph inherits it too
+    config = {**config, "metadata": {**config.get("metadata", {}), _OURS: True}}
+    has_its_parents = inherited or isinstance(config.get("callbacks"), BaseCallbackManager)
+    return config if has_its_parents else {**config, "callbacks": given}

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from igda.graphs.arrays import Floats, Ints, Mask
+from igda.graphs.errors import IgdaError
 
 CERTAIN = 100.0
 
@@ -53,6 +54,9 @@ class Guess(NamedTuple):
     """If the edge exists: from -1 (it inhibits) through 0 (no view) to 1 (it activates)."""
 
     def of(self, wanted: Mask) -> "Guesses":
+        given = [each for each in self if each is not None]
+        if any(getattr(each, "shape", None) != wanted.shape for each in given):
+            raise IgdaError(f"A judge's guess must hold arrays of shape {wanted.shape}.")
         sources, targets = np.nonzero(wanted)
         signs = np.zeros(0) if self.signs is None else self.signs[wanted]
         return Guesses(

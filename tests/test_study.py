@@ -93,7 +93,7 @@ def test_a_result_that_was_never_proposed_joins_the_round():
     [result] = study.results
     assert (result.round, result.edge, result.present) == (1, PESTS_RAIN, True)
     assert (result.note, result.asked_in) == ("from the literature", None)
-    assert study.graph().edges[PESTS_RAIN] == {"confidence": 100, "status": "confirmed"}
+    assert study.graph().edges[PESTS_RAIN] == {"confidence": 100, "status": "confirmed", "sign": 0}
 
 
 @pytest.mark.parametrize("method", ["calibrated", "igda"])
@@ -325,6 +325,14 @@ def test_a_withdrawal_calls_no_model_even_if_the_model_selects():
     assert (model.prompts, study.status().due) == ([], "select")
 
 
+def test_a_late_result_answers_an_edge_that_is_asked_again_only_for_want_of_it():
+    study = start(method="static", error_rate=0.2)
+    edge = study.ask()[0]
+    study.close_round()
+    study.tell([Answer(Edge(*edge), True, round=1)])
+    assert edge not in study.ask()
+
+
 def test_repeats_end_even_if_they_never_agree():
     study = start(error_rate=0.45, per_round=12)
     study.run(lambda source, target: study.round % 2 == 0)
@@ -346,7 +354,7 @@ def test_knowledge_binds_and_costs_no_prompt_or_experiment(method):
         None, FARM, method=method, model=Scripted(), samples=1, knowledge=knowledge
     )
     assert {study.confidences()[edge] for edge in forbidden} == {-100}
-    assert study.graph().edges[RAIN_SOIL] == {"confidence": 100, "status": "required"}
+    assert study.graph().edges[RAIN_SOIL] == {"confidence": 100, "status": "required", "sign": 0}
     with pytest.raises(IgdaError, match="forbidden by the study's knowledge"):
         study.tell({PESTS_RAIN: True})
 

@@ -96,13 +96,20 @@ def amend(
     return amendments
 
 
+def change(state: StudyState, settings: Mapping[str, Any], *inputs: Any) -> list[Event]:
+    """The settings, and then the inputs of `amend`."""
+    return in_turn(state, lambda now: configure(now, settings), lambda now: amend(now, *inputs))
+
+
 def propose(state: StudyState, chosen: Sequence[Proposed]) -> list[Event]:
-    """Less any that has been told meanwhile."""
+    """Less any that cannot be done, or has been told meanwhile."""
     told = {result.experiment for result in state.evidence.results_of(state.round)}
     proposals: list[events.Proposal] = []
-    for each in (each for each in chosen if each not in told):
+    for each in chosen:
         id_ = state.last_experiment_id + len(proposals) + 1
         bare = known_experiment(each, state.evidence.index)
+        if bare in told or not state.evidence.is_possible(bare):
+            continue
         if isinstance(each, EdgeTest):
             proposal = events.Proposal(id_, bare, each.confidence, each.reason, each.mediators)
         else:

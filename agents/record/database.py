@@ -19,8 +19,11 @@ if TYPE_CHECKING:
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"igda")
 _NOW = "(strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))"
-EVENTS = f"""CREATE TABLE events (id INTEGER PRIMARY KEY, at TEXT DEFAULT {_NOW},
-    stamp TEXT DEFAULT (hex(randomblob(8))), body TEXT NOT NULL)"""
+# The stamp has no default, so that an older igda which still has the file open cannot write to it.
+EVENTS = """CREATE TABLE events (
+    id INTEGER PRIMARY KEY, at TEXT, stamp TEXT NOT NULL, body TEXT NOT NULL)"""
+ADD_EVENT = f"""INSERT INTO events (at, stamp, body)
+    VALUES (ifnull(?, {_NOW}), hex(randomblob(8)), ?)"""
 FITS = "CREATE TABLE fits (name TEXT PRIMARY KEY, stamp TEXT, body TEXT)"
 _SCHEMA = (
     f"PRAGMA application_id = {APPLICATION_ID}",

@@ -1,12 +1,13 @@
 """A study's events: appended, never rewritten, and folded into its state."""
 
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from igda.agents.record.calls import CallLog
-from igda.agents.record.database import FORMAT, Database
+from igda.agents.record.database import ADD_EVENT, FORMAT, Database
 from igda.agents.record.events import EVENT, Event
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError
@@ -32,12 +33,12 @@ class Journal:
         """Of the last event that changed the evidence. A fit is cached under it."""
         self._folding = threading.RLock()
 
-    def state(self) -> StudyState:
+    def state(self, until: int = sys.maxsize) -> StudyState:
         """The state after every event so far, whichever process wrote it."""
         with self._folding:
             self.database.check_unreplaced()
             known = self._evidence_stamp
-            for stamp, _, _, state in self._fold(self._state):
+            for stamp, _, _, state in self._fold(self._state, until):
                 if state.belief.fits is not self._state.belief.fits:
                     self._evidence_stamp = stamp
                 self._state, self.database.last_seen = state, (state.position, stamp)
@@ -46,15 +47,19 @@ class Journal:
             return self._state
 
     def commit(self, decide: Decision) -> StudyState:
-        """Append what `decide` makes of the latest state, with no other writer in between."""
+        """Append what `decide` makes of the latest state, with no other writer in between.
+
+        Gives the state just after that.
+        """
         with self._folding:
             with self.database.transaction():
-                decided = decide(self.state())
+                before = self.state()
+                decided = decide(before)
                 for event in decided:
-                    self.database.rows("INSERT INTO events (body) VALUES (?)", encode(event))
+                    self.database.rows(ADD_EVENT, None, encode(event))
                 if decided:
                     self._cache_fits()
-            return self.state()
+            return self.state(until=before.position + len(decided))
 
     def keep_fits(self) -> None:
         """Cache what the belief has worked out since the last commit, if the file can take it."""
@@ -69,9 +74,11 @@ class Journal:
         """Each event with its time and the state just after it."""
         return (row[1:] for row in self._fold(StudyState(self.state().parts)))
 
-    def _fold(self, state: StudyState) -> Iterator[tuple[str, str, Event, StudyState]]:
-        query = "SELECT stamp, at, body FROM events WHERE id > ? ORDER BY id"
-        for stamp, at, body in self.database.rows(query, state.position):
+    def _fold(
+        self, state: StudyState, until: int = sys.maxsize
+    ) -> Iterator[tuple[str, str, Event, StudyState]]:
+        query = "SELECT stamp, at, body FROM events WHERE id > ? AND id <= ? ORDER BY id"
+        for stamp, at, body in self.database.rows(query, state.position, until):
             with self.database.reading_event(state.position + 1):
                 event = EVENT.validate_json(body)
                 state = state.after(event)

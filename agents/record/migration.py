@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from igda.agents.record import events
 from igda.agents.record.changes import fingerprint
-from igda.agents.record.database import EVENTS, FITS, FORMAT, Database
+from igda.agents.record.database import ADD_EVENT, EVENTS, FITS, FORMAT, Database
 from igda.agents.record.predictions import prediction_of
 from igda.agents.record.state import StudyState
 from igda.graphs.knowledge import Costs, Knowledge
@@ -34,8 +34,7 @@ def migrated(database: Database, parts: "Parts") -> Database:
             for statement in ("DROP TABLE events", EVENTS, FITS, f"PRAGMA user_version = {FORMAT}"):
                 target.rows(statement)
             for at, event in _events(target, rows, StudyState(parts)):
-                insert = "INSERT INTO events (at, body) VALUES (?, ?)"
-                target.rows(insert, at, event.model_dump_json())
+                target.rows(ADD_EVENT, at, event.model_dump_json())
     target.rows(f"PRAGMA query_only = {target is not database}")
     return target
 

@@ -55,9 +55,10 @@ def tell(
     for answer in answers:
         experiment, _, note, round_, _ = answer
         _check(state, answer)
-        is_late = _can_recur(evidence, experiment) and round_ not in (None, state.round)
+        # A result from an earlier round does not answer a repeat that is open now.
+        is_late = round_ not in (None, state.round) and earlier[experiment]
         is_open = experiment in asked and not is_late
-        old = _counterpart(evidence, answer, earlier[experiment])
+        old = _counterpart(evidence, answer, earlier[experiment], replace=replace)
         if old and _is_a_repeat(old, answer, is_open, replace=replace, from_sheet=from_sheet):
             old = None
         if old and not replace and contradicts(old.outcome, answer.outcome):
@@ -123,7 +124,9 @@ def _can_recur(evidence: Evidence, experiment: Experiment) -> bool:
     return bool(evidence.error_rate) or isinstance(experiment, Perturbation)
 
 
-def _counterpart(evidence: Evidence, answer: Answer, results: Sequence[Result]) -> Result | None:
+def _counterpart(
+    evidence: Evidence, answer: Answer, results: Sequence[Result], *, replace: bool = False
+) -> Result | None:
     """The result that this answer restates or corrects. Among repeats, it goes by the round."""
     if answer.corrects:
         results = [result for result in results if result.id == answer.corrects]
@@ -135,7 +138,8 @@ def _counterpart(evidence: Evidence, answer: Answer, results: Sequence[Result]) 
     elif _can_recur(evidence, answer.experiment) and (asked_in := answer.round) is not None:
         unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
         results = [r for r in results if r.asked_in == asked_in] or unlabelled
-    return results[-1] if results else None
+    restated = [] if replace else [result for result in results if _restates(answer, result)]
+    return (restated or results)[-1] if results else None
 
 
 def _restates(answer: Answer, old: Result) -> bool:

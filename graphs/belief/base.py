@@ -1,5 +1,7 @@
 """What every belief gives, and the paper's belief, which takes the judge at its word."""
 
+import secrets
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -173,7 +175,7 @@ class Belief:
 
     def fitted(self, kind: type[Fit], work_out: Callable[[], Fit]) -> Fit:
         """From the cache, if it was this same code that filled it."""
-        key = f"{kind.__name__} {_code_version()}"
+        key = f"{kind.__name__} {_code_version(self.__module__)}"
         with suppress(KeyError, ValidationError):
             return kind.model_validate_json(self.fits[key])
         fit = work_out()
@@ -219,6 +221,10 @@ def best_prediction(p: Floats) -> Mask:
 
 
 @cache
-def _code_version() -> int:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
-    return zlib.crc32(b"".join(source.read_bytes() for source in sources))
+def _code_version(module: str) -> str:
+    """Of this package, and of the belief's own module. One with no file matches no other run."""
+    own = getattr(sys.modules.get(module), "__file__", None)
+    if not own:
+        return secrets.token_hex(8)
+    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), Path(own)]
+    return str(zlib.crc32(b"".join(source.read_bytes() for source in sources)))

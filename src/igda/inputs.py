@@ -28,7 +28,7 @@ Plain = Mapping[str, Any]
 DataLike = FileLike | TableLike
 ResultsLike = FileLike | Mapping[Any, object] | list[Answer]
 
-_FILES = (str, os.PathLike, File)
+FILES = (str, os.PathLike, File)
 
 
 def as_path(path: PathLike) -> Path:
@@ -40,13 +40,13 @@ def as_file(given: FileLike, limit: int = MAX_BYTES) -> File:
 
 
 def variables_from(given: FileLike | VariablesLike) -> DescribedGraph:
-    if isinstance(given, _FILES):
+    if isinstance(given, FILES):
         return read_variables(as_file(given))
     return DescribedGraph(variables=as_variables(given), edges=[])
 
 
 def prior_from(given: FileLike | Plain | Prior | None) -> Prior | None:
-    if isinstance(given, _FILES):
+    if isinstance(given, FILES):
         return read_prior(as_file(given))
     return as_model(Prior, given, "The prior")
 
@@ -55,9 +55,9 @@ def further_inputs(
     variables: Sequence[Variable], knowledge: Any, costs: Any, data: DataLike | None
 ) -> tuple[Knowledge | None, Costs | None, Observations | None]:
     names = [variable.name for variable in variables]
-    if isinstance(knowledge, _FILES):
+    if isinstance(knowledge, FILES):
         knowledge = read_knowledge(as_file(knowledge), names)
-    if isinstance(costs, _FILES):
+    if isinstance(costs, FILES):
         costs = read_costs(as_file(costs), names)
     return (
         as_model(Knowledge, knowledge, "The knowledge"),
@@ -73,13 +73,13 @@ def json_from(given: FileLike) -> dict[str, Any]:
 
 
 def cells_from(given: DataLike) -> Cells:
-    if isinstance(given, _FILES):
+    if isinstance(given, FILES):
         return read_cells(as_file(given, MAX_DATA_BYTES))
     return as_cells(given)
 
 
 def answers_from(given: ResultsLike, names: Collection[str], note: str = "") -> list[Answer]:
-    if isinstance(given, _FILES):
+    if isinstance(given, FILES):
         given = read_results(as_file(given), names)
     if not isinstance(given, list) or not all(isinstance(answer, Answer) for answer in given):
         given = as_answers(given)

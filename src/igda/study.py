@@ -13,7 +13,7 @@ from igda.agents.parts import Parts
 from igda.agents.record import changes, telling
 from igda.agents.record.calls import Call, CallFilter, CallLog
 from igda.agents.record.database import Database
-from igda.agents.record.events import Scored
+from igda.agents.record.events import Event, Scored
 from igda.agents.record.journal import Decision, Journal
 from igda.agents.record.predictions import predicted_edges
 from igda.agents.record.state import StudyState
@@ -109,11 +109,16 @@ class Study:
         return study
 
     @classmethod
-    def from_thread(cls, thread: FileLike | Plain, path: PathLike | None) -> Self:
+    def from_thread(cls, thread: Any, path: PathLike | None) -> Self:
         """Save a LangGraph thread as a new study, from its state, or a JSON file of that."""
-        if not isinstance(thread, Mapping):
+        if isinstance(thread, inputs.FILES):
             thread = inputs.json_from(thread)
-        database = Database.of_thread(thread.get("values", thread))
+        values = (
+            thread.get("values", thread)
+            if isinstance(thread, Mapping)
+            else getattr(thread, "values", None)
+        )
+        database = Database.of_thread(values)
         study = cls(database, Parts(), None)
         if not study.variables:
             raise IgdaError("This thread holds no study.")
@@ -166,11 +171,13 @@ class Study:
                     f"Left out {stale.experiment}, which was withdrawn. --replace counts it."
                 )
         before = self.state
-        after = self.journal.commit(
-            lambda now: telling.tell(
-                now, answers, replace=replace, repeat=repeat, seen=seen, from_sheet=from_sheet
-            )
-        )
+
+        def decide(now: StudyState) -> Sequence[Event]:
+            nonlocal before
+            before, options = now, {"replace": replace, "repeat": repeat, "from_sheet": from_sheet}
+            return telling.tell(now, answers, seen=seen, **options)
+
+        after = self.journal.commit(decide)
         for notice in limits.news(before, after, of_corrections=from_sheet and len(answers) > 1):
             self._observer.notice(notice)
         if advance:
@@ -252,13 +259,7 @@ class Study:
         merged = list(changes.merged_variables(self.state, new).values())
         further = inputs.further_inputs(merged, knowledge, costs, data)
         given = self._parts.admit(settings)
-        self._change(
-            lambda state: changes.in_turn(
-                state,
-                lambda now: changes.configure(now, given),
-                lambda now: changes.amend(now, new, *further),
-            )
-        )
+        self._change(lambda state: changes.change(state, given, new, *further))
         for notice in changes.notices(merged, *further[1:]):
             self._observer.notice(notice)
         self.advance()

@@ -164,6 +164,30 @@ def test_each_input_is_applied_or_the_run_is_refused_whole(machine):
             machine.invoke({file: "a/file/on/the/server.csv"}, THREAD)
 
 
+@pytest.mark.parametrize(
+    ("refused", "message"),
+    [
+        ({"rounds": -1}, "negative"),
+        ({"knowlege": {}}, "Did you mean 'knowledge'"),
+        ({"results": []}, "no input called 'results'"),
+        (Command(resume={"results": []}, update={"knowledge": {}}), "only resume"),
+    ],
+)
+def test_after_a_refused_input_the_open_experiments_can_be_answered(machine, refused, message):
+    edges = asked(machine.invoke(INPUT, THREAD))
+    with pytest.raises(IgdaError, match=message):
+        machine.invoke(refused, THREAD)
+    assert machine.invoke(answering(edges), THREAD)["rounds_done"] == 1
+
+
+def test_an_answer_to_an_open_repeat_is_no_correction_even_beside_one(machine):
+    settings = {"error_rate": 0.2, "per_round": 12}
+    output = machine.invoke({**INPUT, "settings": settings}, THREAD, context={"user": "another's"})
+    for _ in range(2):
+        output = machine.invoke(answering(asked(output), replace=True), THREAD)
+    assert (output["rounds_done"], saved(machine).state.evidence.withdrawn) == (2, ())
+
+
 @pytest.mark.parametrize("again", [None, {}])
 def test_a_thread_keeps_every_reply_through_an_outage_and_saves_as_a_study(
     machine, serve, tmp_path, igda, again

@@ -84,7 +84,8 @@ def test_a_step_too_long_for_one_trace_goes_on_in_another(serve, langsmith):
 
 
 SECRETS = f"""
-import asyncio, igda
+import asyncio, contextlib, igda
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
@@ -100,6 +101,10 @@ machine.invoke(inputs, thread)
 told = {{"results": [dict(source="rain", target="soil", result=True, note="a private note")]}}
 list(machine.stream(Command(resume=told | {{"replace": True}}), thread, stream_mode="values"))
 asyncio.run(machine.ainvoke({{"tell": told}}, thread))
+with contextlib.suppress(ValueError):
+    machine.invoke(Command(resume={{"results": [dict(notes="a private note")]}}), thread)
+nested = RunnableLambda(lambda _: graph.invoke(inputs | {{"tell": told, "rounds": 0}}) and None)
+nested.invoke("the parent's own input")
 assert "a private note" in str(machine.get_state(thread).values)
 
 parent = StateGraph(dict).add_node("discover", graph).add_edge(START, "discover")
@@ -114,3 +119,4 @@ def test_no_note_input_or_state_is_sent_from_a_study_a_thread_or_a_subgraph(lang
     assert {"round 1", "igda", "discover", "experiment"} <= {run["name"] for run in runs.values()}
     assert "private" not in json.dumps(runs)
     assert "stamp" not in json.dumps(runs)
+    assert "the parent's own input" in json.dumps(runs)

@@ -5,11 +5,12 @@ from functools import cached_property
 import numpy as np
 import pytest
 
-from igda import IgdaError, Study
+from igda import Edge, IgdaError, Study
 from igda.agents import selectors, updaters
 from igda.agents.judges.base import Judge
 from igda.agents.methods import Method
 from igda.graphs.belief import Belief
+from igda.graphs.experiments import EdgeTest
 from igda.graphs.judgements import Guess
 
 from support import FARM, FARM_EDGES, FARM_PRIOR, on_the_farm
@@ -69,3 +70,10 @@ def test_a_file_holds_only_their_names_and_asks_for_them_again(tmp_path):
 def test_a_method_cannot_take_the_name_of_another():
     with pytest.raises(IgdaError, match="Choose a new name"):
         Study.create(None, FARM, prior=FARM_PRIOR, method=Method("igda", BaseRate, MINE.select))
+
+
+def test_a_selector_that_proposes_only_what_is_settled_ends_the_study():
+    stuck = Method("stuck", BaseRate, lambda *_: [EdgeTest.of(Edge("rain", "soil"), None, "")])
+    knowledge = {"required": [("rain", "soil")]}
+    study = Study.create(None, FARM, prior=FARM_PRIOR, method=stuck, knowledge=knowledge)
+    assert (study.ask(), study.round) == ([], 1)

@@ -230,8 +230,9 @@ def test_the_help_names_every_export_format(capsys):
 
 def test_every_bundled_graph_has_its_credit_and_fitting_recordings(igda):
     listed = igda("graphs", "--json").json
-    assert len(listed) == 22
+    assert len(listed) == 22 + 27
     for row in listed:
-        assert igda("graphs", row["name"], "--json").json["structure"]
+        credit = igda("graphs", row["name"], "--json").json
+        assert credit.get("structure") or (credit["publication"] and credit["collection"])
         for prior in row["priors"]:
             assert igda("start", row["name"], "s", "--prior", prior, "--dry-run").code == 0

@@ -187,7 +187,7 @@ def test_retuning_the_belief_changes_todays_confidences_and_no_past_round(path, 
         return study.confidences(), study.history(), study.why("yield", "pests").history
 
     now, *past = read()
-    monkeypatch.setattr("igda.graphs.belief.base._code_version", lambda: 0)
+    monkeypatch.setattr("igda.graphs.belief.base._code_version", lambda _: "retuned")
     monkeypatch.setattr("igda.graphs.belief.features.TYPICAL_SIZE", 2_000)
     retuned, *same_past = read()
     assert retuned != pytest.approx(now)
@@ -220,3 +220,9 @@ def test_an_open_study_goes_on_in_a_later_copy_of_itself(path):
     shutil.move(copy, path)
     study.tell({second: True})
     assert [result.edge for result in Study.open(path).results][-2:] == [first, second]
+
+
+def test_an_older_igda_that_has_the_file_open_cannot_write_to_it_once_it_is_upgraded(old):
+    Study.open(old)
+    with pytest.raises(sqlite3.IntegrityError):
+        tamper(old, """INSERT INTO events (body) VALUES ('{"kind":"closed"}')""")

@@ -28,7 +28,7 @@ async def slowly(source, target):
 
 
 def at_the_keyboard(prompt):
-    source, target = prompt.split("Does ")[1].split("?")[0].split(" directly affect ")
+    source, target = prompt.split("Does ")[1].split(",")[0].split(" directly affect ")
     return "y" if on_the_farm(source, target) else "n"
 
 

@@ -144,8 +144,9 @@ def status(report: Status) -> str:
 
 def why(report: EdgeHistory) -> str:
     place = "in" if report.predicted else "not in"
+    edge = arrow(report.source, report.target, report.sign)
     head = (
-        f"{arrow(report.source, report.target, report.sign)} is {report.status} and {place} the graph, "
+        f"{edge} is {report.status} and {place} the graph, "
         f"at confidence {signed(report.confidence)}."
     )
     effect = {1: "activates", -1: "inhibits"}.get(report.sign)
