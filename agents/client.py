@@ -1,85 +1,27 @@
 """What a client sends the machine, as a run's input or in answer to its interrupt."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 from langgraph.types import interrupt
-from pydantic import AfterValidator, BaseModel, Discriminator, Field, StrictBool, Tag, TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from igda.agents.opening import opening_events
 from igda.agents.record import changes, telling
 from igda.agents.record.events import Event
 from igda.agents.record.state import StudyState
+from igda.agents.rows import AnyResult, AnyRow, answer_in
 from igda.agents.run import Run
 from igda.agents.state import Input, State
 from igda.graphs.data.observations import Observations
 from igda.graphs.errors import IgdaError, as_model, validating
-from igda.graphs.experiments import Experiment, Perturbation, Proposed, as_answer
+from igda.graphs.experiments import Proposed
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.outcomes import as_outcome, as_readings
 from igda.graphs.priors import Prior
-from igda.graphs.variables import Direction, Edge, as_variables
+from igda.graphs.variables import as_variables
 
 _INPUT = TypeAdapter(Input)
-
-
-def _checked(read: Callable[[Any], object]) -> AfterValidator:
-    """A word that cannot be read is then refused before the interrupt takes the answer."""
-
-    def check(value: object) -> object:
-        try:
-            return read(value)
-        except IgdaError as error:
-            raise ValueError(str(error)) from None
-
-    return AfterValidator(check)
-
-
-class EdgeRow(BaseModel, extra="forbid"):
-    source: str
-    target: str
-
-    @property
-    def experiment(self) -> Experiment:
-        return Edge(self.source, self.target)
-
-
-class PerturbationRow(BaseModel, extra="forbid"):
-    variable: str
-    direction: Direction
-    held: list[str] = []
-
-    @property
-    def experiment(self) -> Experiment:
-        return Perturbation(self.variable, self.direction, tuple(self.held))
-
-
-class EdgeResult(EdgeRow):
-    result: Annotated[StrictBool | str | None, _checked(as_outcome)]
-    note: str = ""
-
-
-class PerturbationResult(PerturbationRow):
-    result: Annotated[dict[str, str | None] | str | None, _checked(as_readings)] = Field(
-        alias="readings"
-    )
-    note: str = ""
-
-
-def _kind(row: object) -> str:
-    is_edge = "variable" not in row if isinstance(row, dict) else isinstance(row, EdgeRow)
-    return "edge" if is_edge else "perturbation"
-
-
-AnyRow = Annotated[
-    Annotated[EdgeRow, Tag("edge")] | Annotated[PerturbationRow, Tag("perturbation")],
-    Discriminator(_kind),
-]
-AnyResult = Annotated[
-    Annotated[EdgeResult, Tag("edge")] | Annotated[PerturbationResult, Tag("perturbation")],
-    Discriminator(_kind),
-]
 
 
 class Response(BaseModel, extra="forbid"):
@@ -91,7 +33,7 @@ class Response(BaseModel, extra="forbid"):
     withdraw: list[AnyRow] = []
 
     def events(self, study: StudyState) -> list[Event]:
-        answers = [as_answer(r.experiment, r.result)._replace(note=r.note) for r in self.results]
+        answers = [answer_in(row) for row in self.results]
         return changes.in_turn(
             study,
             *(partial(telling.withdraw, experiment=each.experiment) for each in self.withdraw),

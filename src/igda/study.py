@@ -305,7 +305,7 @@ class Study:
 
     def confidences(self) -> dict[Edge, float]:
         """Signed confidences from -100 to 100. A pair that has none is left out."""
-        state = self._weighed()
+        state = self.weighed()
         known = ~np.isnan(signed := state.belief.confidences)
         return dict(zip(state.evidence.edges(known), signed[known].tolist(), strict=True))
 
@@ -315,17 +315,17 @@ class Study:
 
     def graph(self) -> "nx.DiGraph[str]":
         """Every variable, and the predicted edges with `confidence`, `status` and `sign`."""
-        described, attributes = exports.predicted_graph(self._weighed())
+        described, attributes = exports.predicted_graph(self.weighed())
         graph = described.to_networkx()
         graph.add_edges_from((*edge, values) for edge, values in attributes.items())
         return graph
 
     def cycles(self) -> list[list[str]]:
         """The groups of variables that the predicted edges join in cycles."""
-        return self._weighed().belief.cycles()
+        return self.weighed().belief.cycles()
 
     def status(self) -> status.Status:
-        return status.of(self._weighed(), self.calls.usage())
+        return status.of(self.weighed(), self.calls.usage())
 
     def history(self) -> list[history.Round]:
         """The prediction after the first guess and after each round, as it stood then."""
@@ -339,7 +339,7 @@ class Study:
         return self.why_each([Edge(source, target)])[0]
 
     def why_each(self, edges: Sequence[Edge]) -> list[EdgeHistory]:
-        index = self._weighed().evidence.index
+        index = self.weighed().evidence.index
         return why.of(self.journal, [known_edge(*edge, index) for edge in edges])
 
     def trace(self, **wanted: Any) -> Iterator[Call]:
@@ -358,7 +358,7 @@ class Study:
         file = inputs.as_path(path)
         exports.check(self.state, file)
         if (format or file.suffix[1:]).lower() not in ("html", "htm"):
-            return exports.write_graph(self._weighed(), file, format, dag=dag)
+            return exports.write_graph(self.weighed(), file, format, dag=dag)
         if dag:
             raise IgdaError("A report shows the graph as it is. --dag is for the graph formats.")
         from igda.page import report
@@ -376,7 +376,7 @@ class Study:
 
         return notebook.html(self.name, self.state, self.status())
 
-    def _weighed(self) -> StudyState:
+    def weighed(self) -> StudyState:
         """Weighing perturbations takes a while, so it shows its progress and is cached."""
         state = self.state
         if state.evidence.perturbed:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from igda import IgdaError, Study
+from igda import IgdaError, Perturbation, Study
 from igda.agents.record.calls import Call, Reply
 from igda.page import notebook
 from igda.page.report import histories
@@ -86,7 +86,7 @@ def test_a_notebook_shows_the_graph_and_the_experiments_as_text():
     prior = {"default": -50, "confidences": [["<b>rain", "soil", 70]]}
     study = Study.create(None, ["<b>rain", "soil"], prior=prior)
     html = study._repr_html_()
-    assert "&lt;b&gt;rain → soil" in html
+    assert "Does &lt;b&gt;rain directly affect soil" in html
     assert "&lt;b&gt;rain" in picture_in(html)
     assert "<b>" not in html
     assert "<script" not in html
@@ -96,3 +96,22 @@ def test_a_notebook_says_when_it_draws_only_some_edges(monkeypatch):
     monkeypatch.setattr(notebook, "MOST_EDGES", 1)
     study = Study.create(None, FARM, prior=FARM_PRIOR, method="static")
     assert "1 most certain of 2 edges" in study._repr_html_()
+
+
+def test_a_notebook_counts_perturbations_and_hands_the_picture_its_signs(monkeypatch):
+    signs = {}
+
+    def render(graph, attributes):
+        signs.update({edge: attributes[edge]["sign"] for edge in graph.edges})
+        return b""
+
+    monkeypatch.setattr("igda.formats.picture.render_svg", render)
+    chain = [["rain", "soil", 95], ["soil", "yield", 95], ["rain", "yield", 0]]
+    prior = {"default": -95, "confidences": chain}
+    study = Study.create(None, FARM, prior=prior, experiments="perturbation", hold=0)
+    study.tell({Perturbation("soil", "down"): {"yield": "up"}})
+    html = study._repr_html_()
+    assert "perturbations: 1" in html
+    assert "pairs tested" not in html
+    assert "lower rain, with soil held" in html
+    assert signs["soil", "yield"] == -1

@@ -5,7 +5,7 @@ from igda.server.app import STUDY_HEADER
 
 from support import FARM, FARM_PRIOR
 
-RESULT = {"source": "rain", "target": "soil", "result": "present", "seen": 0}
+RESULT = {"row": {"source": "rain", "target": "soil", "result": "present"}, "seen": 0}
 
 
 @pytest.mark.parametrize(

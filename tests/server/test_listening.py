@@ -19,7 +19,7 @@ def test_it_prints_its_address_and_ctrl_c_ends_it_in_the_middle_of_a_model_step(
     endpoint = serve()
     settings = {"model": "m", "base_url": endpoint.url, "method": "igda", "samples": 1}
     study = Study.create(tmp_path / "lab.igda", FARM, per_round=1, **settings)
-    result = {**study.ask()[0]._asdict(), "result": "present", "seen": 0}
+    result = {"row": {**study.ask()[0]._asdict(), "result": "present"}, "seen": 0}
     asked, ended = threading.Event(), threading.Event()
     endpoint.respond = lambda request: (asked.set(), ended.wait(120), "")[-1]
     server = subprocess.Popen(

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +9,14 @@ import pytest
 from igda import IgdaError, Study
 from igda.server import changing
 from igda.server.app import STUDY_HEADER
+from igda.server.worker import Worker
 
 from support import FARM, arbitrary, refusal
 
 
 def tell(client, edge, result, **more):
-    return client.post("/api/tell", json={**edge._asdict(), "result": result, "seen": 0, **more})
+    row = {**edge._asdict(), "result": result}
+    return client.post("/api/tell", json={"row": row, "seen": 0, **more})
 
 
 @pytest.fixture
@@ -88,7 +92,7 @@ def test_a_stale_tab_neither_withdraws_nor_replaces_nor_closes_a_later_round(lab
     edge = lab.ask()[0]
     lab.tell({edge: True})
     lab.close_round()
-    assert client.post("/api/withdraw", json={**edge._asdict(), "seen": 0}).status_code == 400
+    assert client.post("/api/withdraw", json={"row": edge._asdict(), "seen": 0}).status_code == 400
     sheet = f"source,target,result\n{edge.source},{edge.target},no"
     assert client.post("/api/sheet?name=a.csv&replace=1&seen=0", content=sheet).status_code == 400
     client.post("/api/close", json={"round": 1})
@@ -143,7 +147,9 @@ def test_a_workbook_that_was_downloaded_can_be_uploaded(lab, connect):
         ("/api/calls?status=odd", None, "status"),
         ("/download/lab.igda", None, "no download"),
         ("/api/tell", b"{", "Invalid JSON"),
-        ("/api/tell", b'{"source": "rain", "target": "soil", "result": "yes"}', "seen"),
+        ("/api/tell", b'{"row": {"source": "rain", "target": "soil", "result": "yes"}}', "seen"),
+        ("/api/tell", b'{"seen": 0, "row": {"variable": "rain", "direction": "up"}}', "readings"),
+        ("/api/withdraw", b'{"seen": 0, "row": {"variable": "rain"}}', "direction"),
         ("/api/sheet?name=a.xlsx&seen=0", b"not a workbook", "a.xlsx"),
         ("/api/sheet?name=a.csv&seen=0", b"x" * 2_000, "too large"),
     ],
@@ -153,3 +159,35 @@ def test_bad_requests_are_explained(lab, connect, monkeypatch, path, content, co
     response = connect(lab).request("POST" if content else "GET", path, content=content)
     assert response.status_code == 400
     assert complaint in response.json()["error"]
+
+
+def test_a_perturbation_is_told_repeated_corrected_by_its_id_and_withdrawn(lab, connect):
+    client, drought = connect(lab), {"variable": "rain", "direction": "down"}
+
+    def send(readings, **more):
+        body = {"row": drought | {"readings": readings}, "seen": lab.results_told, **more}
+        return client.post("/api/tell", json=body).json()
+
+    for _ in range(2):
+        assert send({"soil": "down", "yield": "down"}, repeat=True) == {"new": 1}
+    send({"soil": "up", "yield": None}, corrects=1)
+    assert [r.readings for r in lab.results] == [{"soil": "down", "yield": "down"}, {"soil": "up"}]
+    assert "corrected or withdrawn" in send({"soil": "down"}, corrects=1)["error"]
+    assert "not a reading" in send({"soil": "0.5"}, repeat=True)["error"]
+    client.post("/api/withdraw", json={"row": drought, "seen": 3})
+    assert [result.id for result in lab.results] == [2]
+
+
+def test_only_a_model_step_is_counted_in_prompts(stalled, connect):
+    study, _ = stalled
+    client = connect(study)
+    client.post("/api/advance", json={})
+    assert client.get("/api/pulse").json()["activity"]["counts_prompts"]
+    worker = Worker(study.path, {})
+    worker.progress("weighing the readings", 1, 9)
+    assert not worker.activity.counts_prompts
+
+
+def test_serving_needs_no_model_library_until_there_is_work():
+    check = "import sys, igda.server; sys.exit('langgraph' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -12,12 +12,15 @@ from igda.reports import exports, status
 MOST_EDGES = 80
 _MOST_VARIABLES = 50
 _MOST_EXPERIMENTS = 10
+_MOST_UNRESOLVED = 3
 
 
 def html(title: str, state: StudyState, report: status.Status) -> str:
     parts = (
         f"<p><strong>{escape(title)}</strong>: {escape(_summary(report))}</p>",
+        f"<p>{escape(report.warning)}</p>" if report.warning else "",
         _picture(state) if report.edges else "",
+        _unresolved(report),
         _experiments(state),
     )
     return f"<div>{''.join(parts)}</div>"
@@ -28,8 +31,11 @@ def _summary(report: status.Status) -> str:
         f"round {report.round}",
         f"{report.variables:,} variables",
         f"edges in the graph: {report.edges:,}",
-        f"{report.present + report.absent:,} of {report.pairs:,} pairs tested",
     ]
+    if report.perturbations or report.experiments == "perturbation":
+        facts.append(f"perturbations: {report.perturbations:,}")
+    if (tested := report.present + report.absent) or report.experiments == "edge":
+        facts.append(f"{tested:,} of {report.pairs:,} pairs tested")
     if report.expected:
         f1 = report.expected.f1
         facts.append(f"expected F1 {f1.mean:.2f} ({f1.low:.2f} to {f1.high:.2f})")
@@ -59,6 +65,15 @@ def _picture(state: StudyState) -> str:
         f"{image}<p>These are the {len(edges)} most certain of {len(whole.edges):,} edges. "
         "<code>igda serve</code> shows them all.</p>"
     )
+
+
+def _unresolved(report: status.Status) -> str:
+    if not (hidden := report.unresolved):
+        return ""
+    items = "".join(f"<li>{escape(str(each))}</li>" for each in hidden[:_MOST_UNRESOLVED])
+    rest = " <code>status()</code> lists them all." if hidden[_MOST_UNRESOLVED:] else ""
+    lead = f"Edges that no allowed experiment can settle: {len(hidden):,}."
+    return f"<p>{lead}{rest}</p><ul>{items}</ul>"
 
 
 def _experiments(state: StudyState) -> str:

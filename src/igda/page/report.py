@@ -15,6 +15,7 @@ from igda.graphs.variables import Edge
 from igda.page import document
 from igda.page.traces import in_full
 from igda.page.views import Views, frame, kept_rounds
+from igda.reports import limits
 
 if TYPE_CHECKING:
     from igda.study import Study
@@ -30,6 +31,7 @@ _MOST_RUNNERS_UP = 200
 
 
 def render(live: "Study") -> bytes:
+    live.weighed()  # first, so that the fit is cached in the study and not only in its copy
     with live.copy() as study:  # which stands still while other processes go on
         views, wanted = Views(study), kept_rounds(study.state)
         past = (state for state in study.round_ends() if state.rounds_done in wanted)
@@ -59,6 +61,7 @@ def histories(study: "Study") -> Iterator[dict[str, Any]]:
 def _likeliest_clicked(state: StudyState) -> Iterator[Edge]:
     evidence, predicted = state.evidence, state.belief.predicted
     yield from _edges(state.open_proposals)
+    yield from (Edge(each.source, each.target) for each in limits.unresolved(state))
     yield from evidence.edges(predicted & evidence.tested)
     yield from evidence.edges(predicted)
     yield from _edges(evidence.results)

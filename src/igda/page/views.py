@@ -7,6 +7,7 @@ import numpy as np
 
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError
+from igda.graphs.experiments import MAX_PERTURBED_VARIABLES
 from igda.page.placement import placement
 from igda.page.traces import Traces
 from igda.reports import status
@@ -25,21 +26,28 @@ class Views:
         self._placed: tuple[object, dict[str, Any]] = None, {}
         self._charted: dict[int, dict[str, Any]] = {}
 
-    def overview(self) -> dict[str, Any]:
+    def overview(self, weighed: StudyState | None = None) -> dict[str, Any]:
+        """The record as it stands. What is believed comes from `weighed`, which may lag behind."""
+        weighed = weighed or self._study.weighed()
         state = self._study.state
+        if weighed.belief is state.belief:
+            weighed = state
+        is_small = len(state.evidence.variables) <= MAX_PERTURBED_VARIABLES
         return {
             "title": self._study.name,
             "position": state.position,
             "domain": state.settings.domain,
             "warning": status.warning(state),
             "variables": [variable.model_dump() for variable in state.evidence.variables],
-            "status": status.of(state, self._study.calls.usage()).model_dump(),
+            "status": status.of(state, self._study.calls.usage(), weighed).model_dump(),
+            "weighing": weighed is not state,
+            "takes_perturbations": state.belief.weighs_perturbations and is_small,
             "experiments": [experiment.as_row() for experiment in state.open_experiments()],
             "results": [result.as_row() for result in state.evidence.results],
             "results_told": state.last_result_id,
             "rounds": list(range(len(state.predictions))),
-            "frame": frame(state, round_ended=False),
-            "placement": self._steady_placement(state),
+            "frame": frame(weighed, round_ended=False),
+            "placement": self._steady_placement(weighed),
         }
 
     def frame(self, round_: int) -> dict[str, Any]:
@@ -72,16 +80,19 @@ class Views:
 def frame(state: StudyState, *, round_ended: bool) -> dict[str, Any]:
     """The whole graph at one moment.
 
-    Pair (i, j) is cell i * size + j. A cell that `standings` lacks is untested.
+    Pair (i, j) is cell i * size + j. A cell that `standings` lacks is untested. `signs` is None
+    where no pair has one, and for a round that has ended, whose signs are not recorded.
     """
     evidence, belief = state.evidence, state.belief
     marked = belief.predicted | (evidence.times_tested > 0) | evidence.required | evidence.forbidden
     recent = evidence.results_of(state.rounds_done) if round_ended else ()
+    has_signs = not round_ended and belief.signs.any()
     confidences = belief.confidences.ravel().tolist()
     return {
         "round": state.rounds_done if round_ended else None,
         "size": len(evidence.variables),
         "confidences": [None if math.isnan(c) else round(c) for c in confidences],
+        "signs": belief.signs.ravel().tolist() if has_signs else None,
         "standings": dict(
             zip(map(str, np.flatnonzero(marked)), belief.standings(marked), strict=True)
         ),
@@ -102,6 +113,7 @@ def _figures(state: StudyState) -> dict[str, Any]:
     return {
         "present": int(evidence.found.sum()),
         "absent": int(evidence.refuted.sum()),
+        "perturbations": sum(bool(result.outcome) for result in evidence.perturbed),
         "edges": int(state.belief.predicted.sum()),
         "expected": outlook and outlook.model_dump(),
         "judge_record": status.judge_record(evidence).model_dump(),

@@ -63,8 +63,10 @@ class Status(BaseModel):
     cost: float | None
 
 
-def of(state: StudyState, usage: Usage) -> Status:
-    evidence, belief = state.evidence, state.belief
+def of(state: StudyState, usage: Usage, weighed: StudyState | None = None) -> Status:
+    """Given an earlier state that is already `weighed`, what is believed comes from that."""
+    weighed = weighed or state
+    evidence, belief = state.evidence, weighed.belief
     size = len(evidence.variables)
     done = [r.experiment for r in evidence.perturbed if r.outcome]
     outlook = belief.outlook if state.has_first_guess else None
@@ -90,8 +92,8 @@ def of(state: StudyState, usage: Usage) -> Status:
         cycles=belief.cycles(),
         judge_record=judge_record(evidence),
         expected=outlook,
-        next_round=_next_round(state) if outlook else None,
-        unresolved=limits.unresolved(state),
+        next_round=_next_round(weighed) if outlook else None,
+        unresolved=limits.unresolved(weighed),
         warning=limits.total_effects(evidence),
         usage=usage,
         cost=state.settings.price(usage.input_tokens, usage.output_tokens),

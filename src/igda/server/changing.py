@@ -3,34 +3,35 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.observer import Estimate
+from igda.agents.rows import AnyResult, AnyRow, answer_in
 from igda.formats.files import MAX_BYTES, File
 from igda.graphs.errors import IgdaError, validating
-from igda.graphs.experiments import Answer
-from igda.graphs.outcomes import as_outcome
-from igda.graphs.variables import Edge
 from igda.server.worker import Worker
 
 Body = TypeVar("Body", bound=BaseModel)
 
 
-class _Withdraw(BaseModel):
-    source: str
-    target: str
+class _Change(BaseModel):
     seen: int
     """How many results the tab knew of. It can undo none that came later."""
 
 
-class _Tell(_Withdraw):
-    result: str
-    note: str = Field("", max_length=5_000)
+class _Withdraw(_Change):
+    row: AnyRow
+
+
+class _Tell(_Change):
+    row: AnyResult
     round: int | None = None
     corrects: int | None = None
+    repeat: bool = False
+    """Whether it is a run of its own, which counts beside any earlier result."""
 
 
 class _Close(BaseModel):
@@ -41,23 +42,23 @@ class _Advance(BaseModel):
     approved: Estimate | None = None
 
 
-class _Sheet(BaseModel):
+class _Sheet(_Change):
     name: str
     replace: bool = False
-    seen: int
 
 
 def routes(worker: Worker) -> list[Route]:
     study = worker.study
 
     async def tell(body: _Tell) -> object:
-        edge = Edge(body.source, body.target)
-        answer = Answer(edge, as_outcome(body.result), body.note.strip(), body.round, body.corrects)
-        return await worker.save(study.tell, [answer], replace=True, seen=body.seen)
+        answer = answer_in(body.row)._replace(round=body.round, corrects=body.corrects)
+        replace = bool(body.corrects) or not body.repeat
+        return await worker.save(
+            study.tell, [answer], replace=replace, repeat=body.repeat, seen=body.seen
+        )
 
     async def withdraw(body: _Withdraw) -> object:
-        edge = Edge(body.source, body.target)
-        return await worker.save(study.withdraw, *edge, seen=body.seen)
+        return await worker.save(study.withdraw, body.row.experiment, seen=body.seen)
 
     async def close(body: _Close) -> object:
         return await worker.work(lambda: study.close_round(body.round))

@@ -63,6 +63,9 @@ def routes(worker: Worker, study_id: str) -> list[Route]:
             "writable": study.is_writable,
         }
 
+    def overview(_: _Nothing) -> dict[str, Any]:
+        return views.overview(worker.weighed()) | {"downloads": _OFFERED}
+
     def download(request: Request) -> Response:
         content = _download(study, request.path_params["name"])
         headers = {"Content-Disposition": "attachment"}
@@ -72,7 +75,7 @@ def routes(worker: Worker, study_id: str) -> list[Route]:
         Route("/", page),
         Route("/download/{name}", download),
         _view("pulse", _Nothing, pulse),
-        _view("overview", _Nothing, lambda _: views.overview() | {"downloads": _OFFERED}),
+        _view("overview", _Nothing, overview),
         _view("frame", _Number, lambda query: views.frame(query.number)),
         _view("edge", _Edge, lambda query: study.why(query.source, query.target).model_dump()),
         _view("progress", _Nothing, lambda _: views.progress()),
@@ -99,5 +102,5 @@ def _download(study: Study, name: str) -> bytes:
     if name not in _GRAPHS:
         raise IgdaError(f"There is no download called {name!r}.")
     exports.check_first_guess(study.state)
-    graph, attributes = exports.predicted_graph(study.state)
+    graph, attributes = exports.predicted_graph(study.weighed())
     return render_graph(graph, name, _GRAPHS[name], attributes)
