@@ -61,3 +61,16 @@ def visit(browser):
     yield open_tab
     context.close()
     assert not faults
+
+
+@pytest.fixture(params=["live", "report"])
+def show(request, host, visit, tmp_path):
+    """What only reads a study must work alike in the page and in the report."""
+
+    def open_(study, tab=""):
+        if request.param == "live":
+            return visit(host(study.path) + tab)
+        study.export(tmp_path / "report.html")
+        return visit((tmp_path / "report.html").as_uri() + tab)
+
+    return open_

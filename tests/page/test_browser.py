@@ -12,6 +12,7 @@ from igda.agents.record.calls import Call, CallFilter, Reply
 from igda.page import report
 from igda.tools import KnownGraph
 
+from browsing import card, drawn, press
 from support import FARM, FARM_EDGES, FARM_PRIOR, Scripted, arbitrary, in_new_process, refusal
 
 
@@ -26,32 +27,6 @@ def simulated(tmp_path):
     study.run(KnownGraph(FARM_EDGES), rounds=3)
     study.ask()
     return study
-
-
-@pytest.fixture(params=["live", "report"])
-def show(request, host, visit, tmp_path):
-    """What only reads a study must work alike in the page and in the report."""
-
-    def open_(study, tab=""):
-        if request.param == "live":
-            return visit(host(study.path) + tab)
-        study.export(tmp_path / "report.html")
-        return visit((tmp_path / "report.html").as_uri() + tab)
-
-    return open_
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
-
-
-def card(page, edge, kind="experiment"):
-    return page.locator(f".{kind}:visible").and_(page.get_by_label(str(edge), exact=True))
-
-
-def drawn(page, kind=""):
-    edges = page.locator(f".diagram .edge{kind}")
-    return set(edges.evaluate_all("edges => edges.map(edge => edge.dataset.edge)"))
 
 
 def outcomes(study):

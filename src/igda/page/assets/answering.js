@@ -1,69 +1,85 @@
-// The three answers and a note, for a new result or a correction.
+// What the cards and forms of both kinds of experiment share, and the form for an edge.
 
 import { button, h, hasModifier, isTyping, link } from "dom.js";
 import { change } from "session.js";
-import { selectEdge, set, state } from "store.js";
+import { bareExperiment, isPerturbation, selectEdge, set, state } from "store.js";
 import { clearToasts, toast } from "toast.js";
-import { arrow, capital } from "words.js";
+import { capital, experimentName } from "words.js";
 
-const RESULT_OF_KEY = new Map([
+export const RESULT_OF_KEY = new Map([
   ["p", "present"],
   ["a", "absent"],
   ["i", "inconclusive"],
 ]);
+export const PRESENT = ["present", "activates", "inhibits"];
 
 /** A long one breaks at the arrow. */
 export function edgeLink(edge) {
-  const ends = [h("span", edge.source), " ", h("span", `→ ${edge.target}`)];
+  const head = edge.result === "inhibits" ? "⊣" : "→";
+  const ends = [h("span", edge.source), " ", h("span", `${head} ${edge.target}`)];
   return button(ends, () => selectEdge(edge), { class: "link edge-name" });
 }
 
 export const resultTag = (word) => h(`span.tag.${word}`, word);
 
-/** A list item that lights its edge in the graph while it is pointed at. */
-export function edgeCard(edge, attributes, ...content) {
-  const [point, leave] = [() => set({ pointed: edge }), () => set({ pointed: null })];
-  const byPointer = { onpointerenter: point, onpointerleave: leave };
-  const byFocus = { onfocusin: point, onfocusout: leave };
-  return h("li", { "aria-label": arrow(edge), ...byPointer, ...byFocus, ...attributes }, content);
+export function keyHelp(meanings) {
+  const key = ([name, text]) => h("span", h("kbd", name.toUpperCase()), text);
+  return h("p.keys.quiet.wrap", [...meanings].map(key));
 }
 
-/** The form can undo only results that the page knew of when it was made. */
-export function answerForm(
-  { source, target, round, id: corrects },
-  { note: oldNote = "", onanswer, canWithdraw } = {},
-) {
-  const seen = state.overview.results_told;
-  const note = h("input", {
+/** A list item that the graph shows while it is pointed at. A click keeps a perturbation there. */
+export function experimentItem(row, attributes, ...content) {
+  const [point, leave] = [() => set({ pointed: row }), () => set({ pointed: null })];
+  const byPointer = { onpointerenter: point, onpointerleave: leave };
+  const byFocus = { onfocusin: point, onfocusout: leave };
+  const onclick = () => set({ chosen: isPerturbation(row) ? row : null });
+  const events = { ...byPointer, ...byFocus, onclick };
+  return h("li", { "aria-label": experimentName(row), ...events, ...attributes }, content);
+}
+
+export const noteBox = (value) =>
+  h("input", {
     type: "text",
     placeholder: "Note (optional)",
     "aria-label": "Note",
     maxlength: 5000,
-    value: oldNote,
+    value,
   });
 
-  async function send(name, body, done) {
-    if (form.disabled) return;
-    onanswer?.();
+/** Sends a form's changes. They can undo only results that the page knew of when it was made. */
+export function sender(form, subject, onsend) {
+  const seen = state.overview.results_told;
+  return async (action, fields, done, occasion) => {
+    if (form.disabled) return false;
+    onsend?.();
     form.disabled = true;
     clearToasts();
-    if (await change(name, { source, target, seen, ...body }))
-      toast(`${arrow({ source, target })}: ${done}.`);
+    const row = { ...bareExperiment(subject()), ...fields };
+    const answer = await change(action, { row, seen, ...occasion });
+    if (answer) toast(`${experimentName(row)}: ${done}.`);
     form.disabled = false;
-  }
+    return Boolean(answer);
+  };
+}
 
-  const which = corrects ? { corrects } : { round };
-  const tell = (result) => send("tell", { result, note: note.value, ...which }, result);
+export const withdrawLink = (send) =>
+  link("Withdraw this result", () => send("withdraw", {}, "withdrawn"));
+
+/** `edge` is a result to correct, or else has the `round` that asks. */
+export function answerForm(edge, { onanswer, canWithdraw } = {}) {
+  const note = noteBox(edge.note);
+  const occasion = edge.id ? { corrects: edge.id } : { round: edge.round };
+  const tell = (result) => send("tell", { result, note: note.value }, result, occasion);
   // By the second click of a double click, the next card may have moved under the pointer.
-  const answers = [...RESULT_OF_KEY].map(([key, result]) =>
+  const answer = (result) =>
     button(capital(result), (click) => click.detail < 2 && tell(result), {
       class: result,
-      "aria-keyshortcuts": key,
-    }),
-  );
-  const withdraw =
-    canWithdraw && link("Withdraw this result", () => send("withdraw", {}, "withdrawn"));
-  const form = h("fieldset.answer", note, h("div.row", answers), withdraw);
+      "aria-keyshortcuts": [...RESULT_OF_KEY].find(([, word]) => word === result)?.[0],
+    });
+  const rows = [PRESENT, ["absent", "inconclusive"]].map((some) => h("div.row", some.map(answer)));
+  const form = h("fieldset.answer", note, rows);
+  const send = sender(form, () => edge, onanswer);
+  if (canWithdraw) form.append(withdrawLink(send));
 
   function onkeydown(event) {
     if (isTyping(event) || event.repeat || hasModifier(event)) return;

@@ -1,4 +1,4 @@
-// The strip under the header: model calls in progress, and work that was left unfinished.
+// The strip under the header: work in progress or left unfinished, and warnings.
 
 import { button, fill, h } from "dom.js";
 import { canChange, change } from "session.js";
@@ -7,12 +7,13 @@ import { capital, number } from "words.js";
 
 const strip = (kind, ...content) => h(`div.strip.${kind}`, content);
 
-function working({ step, done, total }) {
-  const text = step
-    ? `${capital(step)}: ${number(done)} of ${number(total ?? done)} prompts`
-    : "Updating…";
-  const bar = h("progress", { max: total, value: total && done, "aria-label": "Model calls" });
-  return strip("working", h("span", text), bar);
+function working({ busy, step, done, total, counts_prompts }) {
+  const isCounting = busy && step;
+  const name = isCounting ? step : state.overview.weighing ? "weighing the readings" : "updating";
+  const tally = `: ${number(done)} of ${number(total ?? done)} prompts`;
+  const text = capital(name) + (isCounting && counts_prompts ? tally : "…");
+  const extent = isCounting && total && { max: total, value: done };
+  return strip("working", h("span", text), h("progress", { ...extent, "aria-label": name }));
 }
 
 function unfinished(due, { failure, estimate } = {}) {
@@ -32,12 +33,14 @@ export function banner() {
   const element = h("div.banner", { role: "status" });
   watch(["overview", "pulse", "offline"], () => {
     const { activity } = state.pulse ?? {};
-    const { due } = state.overview.status;
+    const { due, warning } = state.overview.status;
+    const isWorking = activity?.busy || state.overview.weighing;
+    const notices = new Set([warning, ...(activity?.notices ?? [])]);
     if (state.offline) return fill(element, strip("problem", state.offline));
     fill(
       element,
-      activity?.busy ? working(activity) : due && unfinished(due, activity),
-      activity?.notices.map((notice) => strip("attention", notice)),
+      isWorking ? working(activity) : due && unfinished(due, activity),
+      [...notices].map((notice) => notice && strip("attention", notice)),
     );
   });
   return element;

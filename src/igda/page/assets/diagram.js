@@ -2,7 +2,15 @@
 
 import { fill, svg } from "dom.js";
 import { arrange, curves, LABEL } from "geometry.js";
-import { descriptionOf, foundNames, shownEdges, shownNames, variableNames } from "scene.js";
+import { shownResponse } from "response.js";
+import {
+  descriptionOf,
+  foundNames,
+  hasSigns,
+  shownEdges,
+  shownNames,
+  variableNames,
+} from "scene.js";
 import { sameEdge, selectEdge, selectVariable, set, state, watch } from "store.js";
 import { Viewport } from "viewport.js";
 import { arrow, count, number, pairSummary } from "words.js";
@@ -11,17 +19,27 @@ const MOST_EDGES_DRAWN = 1000;
 const DIAGRAM_MARGIN = 16;
 const LARGEST_FIT = 1.15;
 const DRAWING_ORDER = ["possible", "predicted", "refuted", "confirmed", "proposed"];
+const HEADS = {
+  arrow: "M-2-4 7 0-2 4Z",
+  bar: "M-0.5-4.6H1.5V4.6H-0.5Z",
+  diamond: "M-5 0 1-4 7 0 1 4Z",
+};
+const HEAD_OF_SIGN = { 1: "arrow", [-1]: "bar", 0: "diamond" };
 
 export function arrowHeads() {
-  const size = { markerUnits: "userSpaceOnUse", markerWidth: 12, markerHeight: 10 };
-  const head = (kind) =>
+  const size = { markerUnits: "userSpaceOnUse", overflow: "visible" };
+  const head = (kind, [shape, d]) =>
     svg(
-      `marker.head.${kind}`,
-      { id: `head-${kind}`, orient: "auto", refX: 3, refY: 5, ...size },
-      svg("path", { d: "M1 1 10 5 1 9Z" }),
+      `marker.head.${kind}.${shape}`,
+      { id: `${shape}-${kind}`, orient: "auto", ...size },
+      svg("path", { d }),
     );
-  return svg("svg.definitions", { "aria-hidden": "true" }, DRAWING_ORDER.map(head));
+  const heads = DRAWING_ORDER.map((kind) => Object.entries(HEADS).map((one) => head(kind, one)));
+  return svg("svg.definitions", { "aria-hidden": "true" }, heads);
 }
+
+export const edgeLine = ({ kind, sign }, d) =>
+  svg("path.line", { d, "marker-end": `url(#${HEAD_OF_SIGN[sign ?? 1]}-${kind})` });
 
 function wholeGraph() {
   const edges = [...shownEdges().values()];
@@ -65,7 +83,7 @@ function drawEdge(edge, d) {
     svg("title", pairSummary(edge)),
     svg("path.halo", { d }),
   );
-  const line = group.appendChild(svg("path.line", { d }));
+  const line = group.appendChild(edgeLine(edge, d));
   if (edge.kind === "predicted") line.style.strokeWidth = 1.3 + edge.confidence / 170;
   if (edge.badge) {
     const { x, y } = line.getPointAtLength(line.getTotalLength() / 2);
@@ -73,6 +91,20 @@ function drawEdge(edge, d) {
     group.append(svg("g", { transform: `translate(${x} ${y})` }, badge));
   }
   return group;
+}
+
+/** A label on the corner of a variable's box. */
+function drawMark({ text }, node) {
+  const width = 10 + 8 * text.length;
+  return svg(
+    "g.corner",
+    { transform: `translate(${node.width / 2} ${-node.height / 2 + 3})` },
+    svg(
+      "g.response",
+      svg("rect", { x: -width / 2, y: -18, width, height: 18, rx: 9 }),
+      svg("text", { y: -9 }, text),
+    ),
+  );
 }
 
 /** The most telling edges, in the order to draw them. */
@@ -86,7 +118,7 @@ export function diagram() {
   const surface = svg("svg.diagram", { role: "img", "aria-label": "The graph" }, canvas);
   let plan = { width: 1, height: 1, scale: 1 };
   let [drawnNodes, drawnEdges] = [new Map(), new Map()];
-  let subject;
+  let subject, cutRemark;
 
   const viewport = new Viewport(surface, {
     largest: 3,
@@ -102,7 +134,7 @@ export function diagram() {
       canvas.style.setProperty("--badge-growth", Math.min(Math.max(0.8 / scale, 1), 4));
     },
   });
-  const deselect = (event) => event.target === surface && set({ selection: null });
+  const deselect = (event) => event.target === surface && set({ selection: null, chosen: null });
   surface.addEventListener("click", deselect);
 
   function redraw() {
@@ -114,7 +146,8 @@ export function diagram() {
       width: viewport.width - 2 * DIAGRAM_MARGIN,
       height: viewport.height - 2 * DIAGRAM_MARGIN,
     };
-    plan = arrange(names, placement, { ...room, largest: LARGEST_FIT });
+    const signed = hasSigns() ? (isWhole ? placement.routes : edges) : [];
+    plan = arrange(names, placement, signed, { ...room, largest: LARGEST_FIT });
     const kept = drawable(edges);
     const paths = curves(plan, kept);
     const existing = new Set(shownNames());
@@ -123,13 +156,38 @@ export function diagram() {
     drawnNodes = new Map(nodes.map((node) => [node.name, drawNode(node)]));
     fill(canvas, [...drawnEdges.values(), ...drawnNodes.values()]);
     const cut = `The ${number(kept.length)} most certain of ${count(edges.length, "edge")}. The matrix shows all.`;
-    fill(viewport.remark, kept.length < edges.length && cut);
+    cutRemark = kept.length < edges.length && cut;
     if (subject !== (subject = isWhole || state.centre)) viewport.moved = false;
     viewport.settle();
     emphasise();
   }
 
   function emphasise() {
+    const response = shownResponse();
+    for (const [name, element] of drawnNodes) {
+      const mark = response?.marks.get(name);
+      element.setAttribute("class", `node ${mark?.role ?? ""}`);
+      element.querySelector(".corner")?.remove();
+      if (mark) element.append(drawMark(mark, plan.nodes.get(name)));
+    }
+    fill(viewport.remark, response?.caption ?? cutRemark);
+    if (response) lightResponse(response.marks);
+    else lightSelection();
+  }
+
+  /** The edges that could carry it: those among the variables that move. */
+  function lightResponse(marks) {
+    const moves = (name) =>
+      marks.has(name) && !["held", "unchanged"].includes(marks.get(name).role);
+    for (const [{ source, target }, element] of drawnEdges) {
+      element.classList.remove("chosen");
+      element.classList.toggle("lit", moves(source) && moves(target));
+    }
+    for (const [name, element] of drawnNodes) element.classList.toggle("lit", marks.has(name));
+    surface.classList.add("dimmed");
+  }
+
+  function lightSelection() {
     const chosen = state.pointed ?? state.selection;
     const found = new Set(chosen?.variable ? [chosen.variable] : chosen ? [] : foundNames());
     const isLit = (edge) =>
@@ -156,7 +214,7 @@ export function diagram() {
   }
 
   watch(["overview", "past", "threshold", "view", "centre"], redraw);
-  watch(["selection", "pointed", "query"], emphasise);
+  watch(["selection", "pointed", "chosen", "query"], emphasise);
   watch(["selection"], reveal);
   return viewport.element;
 }

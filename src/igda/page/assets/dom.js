@@ -34,19 +34,26 @@ export function button(label, onclick, attributes = {}) {
 export const link = (label, onclick) => button(label, onclick, { class: "link" });
 export const legendKey = (sample, text) => h("span.key", sample, text);
 
-/** Shows one element an item. Those that stay are not rebuilt, and keep their focus and typing. */
+/**
+ * Shows one element an item. Those that stay are not rebuilt, and keep their focus and typing.
+ * One that holds an unsaved draft outlives its item, marked as outdated.
+ */
 export function reconcile(parent, items, keyOf, make) {
   const keys = items.map((item) => JSON.stringify(keyOf(item)));
   const wanted = new Set(keys);
   const kept = new Map();
   for (const child of [...parent.children]) {
-    if (wanted.has(child.dataset.key)) kept.set(child.dataset.key, child);
-    else child.remove();
+    const isOutdated = child.classList.toggle("outdated", !wanted.has(child.dataset.key));
+    if (!isOutdated) kept.set(child.dataset.key, child);
+    else if (!child.querySelector(".draft")) child.remove();
   }
+  let next = parent.firstElementChild;
   items.forEach((item, position) => {
     const child = kept.get(keys[position]) ?? make(item);
     child.dataset.key = keys[position];
-    if (parent.children[position] !== child) parent.insertBefore(child, parent.children[position]);
+    while (next?.matches(".outdated")) next = next.nextElementSibling;
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
   });
 }
 

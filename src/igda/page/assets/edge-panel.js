@@ -7,31 +7,47 @@ import { resultCard, resultKey } from "results.js";
 import { descriptionOf, isInGraph, pairAt, variableNames } from "scene.js";
 import { canChange, source } from "session.js";
 import { sameEdge, selectEdge, selectVariable, showCalls, state } from "store.js";
-import { arrow, signed } from "words.js";
+import { unresolvedText } from "unresolved.js";
+import { signed, signedArrow, SIGNS } from "words.js";
 
-function standingNow(edge) {
+function pairNow(edge) {
   const { frame } = state.overview;
   const [row, column] = [edge.source, edge.target].map((name) => variableNames().indexOf(name));
-  const { standing, confidence } = pairAt(row * frame.size + column, frame);
-  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, at confidence ${signed(confidence)}.`;
-  return [resultTag(standing), h("span", place)];
+  return pairAt(row * frame.size + column, frame);
 }
+
+function standingOf({ standing, confidence, sign }) {
+  const effect = sign ? ` If it is an edge, it ${SIGNS.get(sign).name}.` : " Its sign is unknown.";
+  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, at confidence ${signed(confidence)}.`;
+  return [resultTag(standing), h("span", place, sign !== null && effect)];
+}
+
+const limitAndHistory = (why) => [
+  why.unresolved && h("p.attention", unresolvedText(why.unresolved)),
+  edgeHistory(why),
+];
 
 const edgeEnd = (name) => [link(name, () => selectVariable(name)), h("p", descriptionOf(name))];
 
 function newResult(edge) {
   const { form } = answerForm({ ...edge, round: state.overview.status.round });
-  return h("li", h("h2", "Record a result"), form);
+  const question =
+    state.overview.experiments.find((open) => sameEdge(open, edge))?.question ??
+    `Does ${edge.source} directly affect ${edge.target}, with the other variables held fixed?`;
+  return h("li", h("h2", "Record a result"), h("p.question", question), form);
 }
 
 export function edgePanel(edge) {
+  const subject = h("h2.subject");
   const standing = h("p.row");
   const told = h("ul.results");
-  const history = h("div.history");
+  const history = h("div.history", { "aria-busy": "true" });
   const load = loader(history);
 
   function update() {
-    fill(standing, standingNow(edge));
+    const pair = pairNow(edge);
+    fill(subject, signedArrow(pair));
+    fill(standing, standingOf(pair));
     const results = state.overview.results.filter((result) => sameEdge(result, edge));
     const isOpen =
       !results.length || state.overview.experiments.some((open) => sameEdge(open, edge));
@@ -39,7 +55,8 @@ export function edgePanel(edge) {
     reconcile(told, items, resultKey, (item) =>
       item === edge ? newResult(edge) : resultCard(item),
     );
-    load(source.get("edge", edge), edgeHistory);
+    // Asking for the history now would weigh the same readings a second time.
+    if (!state.overview.weighing) load(source.get("edge", edge), limitAndHistory);
   }
 
   const { calls, failures } = state.overview.status.usage;
@@ -49,7 +66,7 @@ export function edgePanel(edge) {
   ];
   const element = h(
     "section",
-    h("h2.subject", arrow(edge)),
+    subject,
     standing,
     definitions({ Cause: edgeEnd(edge.source), Effect: edgeEnd(edge.target) }),
     h("p.row.spread", links),

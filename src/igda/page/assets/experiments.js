@@ -1,22 +1,44 @@
 // This round's open experiments, to answer by mouse or keyboard.
 
-import { answerForm, edgeCard, edgeLink } from "answering.js";
+import { answerForm, edgeLink, experimentItem, keyHelp, RESULT_OF_KEY } from "answering.js";
 import { fill, h, isTyping, link, reconcile } from "dom.js";
+import { proposalEntry } from "perturbations.js";
 import { canChange, change } from "session.js";
-import { state, watch } from "store.js";
+import { bareExperiment, isPerturbation, state, watch } from "store.js";
 import { count, signed } from "words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
-const KEY_HELP = { P: "present", A: "absent", I: "inconclusive", N: "note" };
 
 function neighbourCard(card, step) {
   const cards = [...card.parentElement.children].filter(
-    (other) => other === card || !other.querySelector(":disabled"),
+    (other) => other === card || !other.querySelector("fieldset:disabled"),
   );
   return cards[cards.indexOf(card) + step];
 }
 
-function experimentCard(experiment) {
+/** Only the card itself takes keys, and none of them answers it. */
+function perturbationCard(proposal) {
+  const entry = canChange() && proposalEntry(proposal);
+
+  function onkeydown(event) {
+    if (event.target !== card) return;
+    if (event.key in KEY_MOVES) neighbourCard(card, KEY_MOVES[event.key])?.focus();
+    else if (event.key === "Enter") (card.querySelector("summary") ?? card).click();
+    else return;
+    event.preventDefault();
+  }
+
+  const card = experimentItem(
+    proposal,
+    { class: "experiment card", tabindex: 0, onkeydown },
+    h("div.row", h("span.perturbation-name", proposal.question)),
+    h("p.quiet", proposal.reason),
+    entry,
+  );
+  return card;
+}
+
+function edgeCard(experiment) {
   const onanswer = () =>
     (neighbourCard(card, 1) ?? neighbourCard(card, -1) ?? card.parentElement).focus();
   const answer =
@@ -35,15 +57,18 @@ function experimentCard(experiment) {
     { title: "Confidence, from −100 to +100" },
     signed(experiment.confidence),
   );
-  const card = edgeCard(
+  const card = experimentItem(
     experiment,
     { class: "experiment card", tabindex: 0, onkeydown },
     h("div.row", edgeLink(experiment), confidence),
+    h("p.question", experiment.question),
     h("p.quiet", experiment.reason),
     answer?.form,
   );
   return card;
 }
+
+const experimentCard = (row) => (isPerturbation(row) ? perturbationCard(row) : edgeCard(row));
 
 function closeEarly({ round, open }) {
   const question = `Close round ${round} with ${count(open, "experiment")} unanswered? They may be proposed again.`;
@@ -62,17 +87,15 @@ export function experiments() {
     const tally =
       open.length > 0 && `Round ${status.round} · ${told} of ${told + open.length} answered`;
     fill(heading, h("h2", "Next experiments"), h("span.quiet", tally));
-    reconcile(list, open, ({ source, target }) => [status.round, source, target], experimentCard);
+    reconcile(list, open, (row) => [status.round, bareExperiment(row)], experimentCard);
     if (document.activeElement === list) list.firstElementChild?.focus();
-    const keys = Object.entries(KEY_HELP).map(([name, text]) => h("span", h("kbd", name), text));
+    const keys = !open.every(isPerturbation) && keyHelp([...RESULT_OF_KEY, ["n", "note"]]);
     const none = status.due
       ? "The next ones come when the update is finished."
       : "No experiment is left.";
     fill(
       footer,
-      open.length
-        ? canChange() && [h("p.keys.quiet.wrap", keys), told > 0 && closeEarly(status)]
-        : h("p.quiet", none),
+      open.length ? canChange() && [keys, told > 0 && closeEarly(status)] : h("p.quiet", none),
     );
   });
   return h("section", heading, list, footer);

@@ -9,6 +9,7 @@ export const LABEL = {
 const PADDING = { x: 7, y: 4 };
 const GAPS = { along: [50, 130], across: [4, 64] };
 const ARROW_ROOM = 7;
+const PORTS = { apart: 12, share: 0.9, most: 8 };
 const ruler = document.createElement("canvas").getContext("2d");
 
 function wrapped(name, widest) {
@@ -56,8 +57,9 @@ function gapShares(routes, gaps) {
   return climbs.map((climb) => (total ? 0.6 + (0.4 * gaps * climb) / total : 1));
 }
 
-function arranged(nodes, routes, room, isDownward) {
+function arranged(boxes, routes, room, isDownward) {
   const [along, across] = isDownward ? ["height", "width"] : ["width", "height"];
+  const nodes = boxes.map((box) => ({ ...box, [across]: Math.max(box[across], box.forHeads) }));
   const offsets = [
     ...nodes.map((node) => node.offset),
     ...routes.flatMap(({ points }) => points.map((p) => p[1])),
@@ -100,13 +102,19 @@ function arranged(nodes, routes, room, isDownward) {
   };
 }
 
-/** Tries both directions and several label widths, for the one that shows the names largest. */
-export function arrange(names, { positions, routes, rightwards }, room) {
+/**
+ * Tries both directions and several label widths, for the one that shows the names largest.
+ * A box grows so that the heads of the edges in `distinct` do not cover each other.
+ */
+export function arrange(names, { positions, routes, rightwards }, distinct, room) {
+  const arriving = Map.groupBy(distinct, (edge) => edge.target);
+  const heads = (name) => Math.min(arriving.get(name)?.length ?? 0, PORTS.most);
   const labelled = LABEL.widths.map((widest) =>
     names.map((name, i) => ({
       name,
       layer: positions[i][0],
       offset: positions[i][1],
+      forHeads: (heads(name) * PORTS.apart) / PORTS.share,
       ...wrapped(name, widest),
     })),
   );
@@ -126,7 +134,7 @@ export function arrange(names, { positions, routes, rightwards }, room) {
 function spreadPorts(plan, courses) {
   const ends = courses.flatMap(({ from, to }) => [from, to]);
   for (const group of Map.groupBy(ends, (end) => `${end.facing} ${end.node.name}`).values()) {
-    const apart = Math.min(12, (0.8 * group[0].node[plan.across]) / group.length);
+    const apart = Math.min(PORTS.apart, (PORTS.share * group[0].node[plan.across]) / group.length);
     group.sort((one, other) => one.toward - other.toward);
     group.forEach(
       (end, i) => (end.side = plan.side(end.node.offset) + (i - (group.length - 1) / 2) * apart),

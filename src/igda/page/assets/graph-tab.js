@@ -7,11 +7,12 @@ import { experiments } from "experiments.js";
 import { legend } from "legend.js";
 import { matrix } from "matrix.js";
 import { replay } from "replay.js";
-import { results } from "results.js";
+import { replayedPerturbations, results } from "results.js";
 import { source } from "session.js";
-import { set, state, watch } from "store.js";
+import { sameExperiment, set, state, watch } from "store.js";
 import { toolbar } from "toolbar.js";
 import { sheetControls } from "transfers.js";
+import { unresolved } from "unresolved.js";
 import { variablePanel } from "variable-panel.js";
 
 function judgeNote() {
@@ -22,17 +23,26 @@ function judgeNote() {
   return note;
 }
 
+/** A chosen proposal leaves the graph when it is answered, and a result when it is changed. */
+function stillListed(row) {
+  const { experiments: open, results: told } = state.overview;
+  const isIt = (other) => other.id === row.id && sameExperiment(other, row);
+  return row && [...open, ...told].some(isIt) ? row : null;
+}
+
 function sidebar() {
   const work = h(
     "aside",
     { "aria-label": "Experiments" },
+    replayedPerturbations(),
     experiments(),
+    unresolved(),
     source.live && sheetControls(),
     judgeNote(),
     results(),
   );
   const inspector = h("aside", { "aria-label": "Selection", tabindex: -1 });
-  const back = () => set({ selection: null });
+  const back = () => set({ selection: null, chosen: null });
   let panel = null;
   watch(["selection"], () => {
     const { selection } = state;
@@ -47,7 +57,7 @@ function sidebar() {
     if (hadFocus) (panel ? inspector : work.querySelector(".experiment"))?.focus();
   });
   watch(["overview", "past"], () => panel?.update());
-  watch(["overview"], () => set({ pointed: null }));
+  watch(["overview", "past"], () => set({ pointed: null, chosen: stillListed(state.chosen) }));
   addEventListener("keydown", (event) => event.key === "Escape" && !isTyping(event) && back());
   return [work, inspector];
 }

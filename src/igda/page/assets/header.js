@@ -4,14 +4,17 @@ import { button, fill, h } from "dom.js";
 import { canChange, source } from "session.js";
 import { set, state, watch } from "store.js";
 import { downloadMenu } from "transfers.js";
-import { capital, count, localTime, number, twoPlaces } from "words.js";
+import { capital, count, kindsOf, localTime, number, twoPlaces } from "words.js";
 
-function headline({ variables, edges, present, absent, expected }) {
+function headline(status) {
+  const { variables, edges, perturbations, present, absent, expected } = status;
+  const { hasPerturbations, hasTests } = kindsOf(status);
   const facts = [
     count(variables, "variable"),
     count(edges, "edge"),
-    `${number(present + absent)} tested`,
-  ];
+    hasPerturbations && count(perturbations, "perturbation"),
+    hasTests && `${number(present + absent)} tested`,
+  ].filter(Boolean);
   if (expected) facts.push(`expected F1 ${twoPlaces(expected.f1.mean)}`);
   return facts.join(" · ");
 }

@@ -1,23 +1,40 @@
 // What the lines and marks on show mean.
 
+import { edgeLine } from "diagram.js";
 import { fill, h, legendKey, svg } from "dom.js";
 import { MATRIX_MARKS } from "matrix-cells.js";
+import { hasSigns } from "scene.js";
 import { state, watch } from "store.js";
+import { kindsOf, SIGNS } from "words.js";
 
-function lineKey(kind, text) {
-  const paths = ["halo", "line"].map((part) => svg(`path.${part}`, { d: "M2 7H30" }));
+/** Where heads tell the sign, only the keys to the signs have one. */
+function lineKey(kind, text, sign) {
+  const d = "M2 7H30";
+  const isBare = hasSigns() && sign === undefined;
+  const line = isBare ? svg("path.line", { d }) : edgeLine({ kind: kind.split(".")[0], sign }, d);
+  const paths = [svg("path.halo", { d }), line];
   return legendKey(svg("svg", { width: 40, height: 14 }, svg(`g.edge.${kind}`, paths)), text);
 }
 
+function signKeys() {
+  if (state.past) return lineKey("confirmed", "signs are not recorded for past rounds", 0);
+  return [...SIGNS].map(([sign, { name }]) => lineKey("confirmed", name, sign));
+}
+
 function lineKeys() {
+  const { status } = state.overview;
   const ofTheRound = state.past
-    ? [lineKey("confirmed.fresh", "just confirmed"), lineKey("refuted", "just refuted")]
-    : lineKey("proposed", "proposed experiment");
+    ? kindsOf(status).hasTests && [
+        lineKey("confirmed.fresh", "just confirmed"),
+        lineKey("refuted", "just refuted"),
+      ]
+    : status.experiments === "edge" && lineKey("proposed", "proposed experiment");
   return [
     lineKey("confirmed", "confirmed or required"),
     lineKey("predicted", "predicted"),
     ofTheRound,
     state.threshold !== null && lineKey("possible", "only above the threshold"),
+    hasSigns() && signKeys(),
   ];
 }
 
@@ -30,7 +47,7 @@ function markKeys() {
 
 export function legend() {
   const element = h("div.legend.wrap");
-  watch(["view", "past", "threshold"], () =>
+  watch(["overview", "view", "past", "threshold"], () =>
     fill(element, state.view === "matrix" ? markKeys() : lineKeys()),
   );
   return element;

@@ -2,6 +2,7 @@
 
 import { fill, h } from "dom.js";
 import { cellPainter } from "matrix-cells.js";
+import { shownResponse } from "response.js";
 import { foundNames, pairAt, shownNames } from "scene.js";
 import { selectEdge, selectVariable, state, watch } from "store.js";
 import { Viewport } from "viewport.js";
@@ -21,7 +22,7 @@ export function matrix() {
   const surface = h("canvas.matrix", { role: "img", "aria-label": "The confidence of every pair" });
   const pen = surface.getContext("2d");
   let [names, hovered] = [[], null];
-  let colours, paintCells;
+  let colours, paintCells, response;
   let margin = { left: 0, top: 0 };
 
   const viewport = new Viewport(surface, {
@@ -55,11 +56,15 @@ export function matrix() {
     [surface.width, surface.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
     paintCells(pen, viewport);
+    response = shownResponse();
     const { variable, source = variable, target = variable } = state.selection ?? {};
+    const marked = (...roles) =>
+      names.filter((name) => roles.includes(response?.marks.get(name)?.role));
     const found = foundNames();
     const lit = (...chosen) =>
       [...chosen, ...found].map((name) => names.indexOf(name)).filter((i) => i >= 0);
-    const [litRows, litColumns] = [lit(hovered?.source, source), lit(hovered?.target, target)];
+    const litRows = lit(hovered?.source, source, ...marked("perturbed", "held"));
+    const litColumns = lit(hovered?.target, target, ...marked("up", "down", "changed"));
     Object.assign(pen, { strokeStyle: colours.accent, globalAlpha: 0.55 });
     for (const row of litRows) pen.strokeRect(x, y + row * side, names.length * side, side);
     for (const column of litColumns)
@@ -75,7 +80,7 @@ export function matrix() {
     pen.fillText("cause ↓", left - 12, top - 16);
     pen.fillText("effect →", left - 12, top - 32);
     const guide = side < NAME_PITCH && "Zoom in for every name.";
-    fill(viewport.remark, hovered?.standing ? pairSummary(hovered) : guide);
+    fill(viewport.remark, hovered?.standing ? pairSummary(hovered) : (response?.caption ?? guide));
   }
 
   /** Where they do not all fit, those in question come first, and then every so many. */
@@ -94,7 +99,10 @@ export function matrix() {
       pen.textAlign = angle ? "left" : "right";
       pen.font = `${lit.includes(i) ? 700 : 400} 11.5px system-ui`;
       pen.fillStyle = lit.includes(i) ? colours.accent : colours.ink;
-      pen.fillText(shortened(names[i], Math.floor(room / LETTER_WIDTH)), 0, 0, room);
+      // An arrow in a column's name would be turned on its side, so the mark is a word.
+      const mark = lit.includes(i) && response?.marks.get(names[i]);
+      const word = mark ? ` ${angle ? mark.role : mark.text}` : "";
+      pen.fillText(shortened(names[i], Math.floor(room / LETTER_WIDTH)) + word, 0, 0, room);
       pen.restore();
     }
   }
@@ -134,7 +142,7 @@ export function matrix() {
 
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
   watch(["overview", "past", "threshold", "view"], refresh);
-  watch(["selection", "query"], () => viewport.isShown && paint());
+  watch(["selection", "pointed", "chosen", "query"], () => viewport.isShown && paint());
   watch(["selection"], () => {
     const middle = names.indexOf(state.selection?.variable) + 0.5;
     const y = viewport.y + middle * viewport.scale;

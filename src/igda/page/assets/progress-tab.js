@@ -4,7 +4,7 @@ import { chart, ticksTo } from "chart.js";
 import { definitions, h, loader, table } from "dom.js";
 import { source } from "session.js";
 import { state, watch } from "store.js";
-import { count, number, percent, roundName, twoPlaces } from "words.js";
+import { count, kindsOf, number, percent, roundName, twoPlaces } from "words.js";
 
 const SHARE_TICKS = [0, 0.25, 0.5, 0.75, 1];
 const between = ({ low, high }) => `${twoPlaces(low)} to ${twoPlaces(high)}`;
@@ -16,6 +16,7 @@ function tiles(status, rounds) {
   const { round, score } = rounds.findLast((row) => row.score) ?? {};
   const { expected, judge_record: record, usage, next_round: next } = status;
   const [right, said] = [record.right_yes + record.right_no, record.said_yes + record.said_no];
+  const { hasPerturbations, hasTests } = kindsOf(status);
   const cost = status.cost === null ? "" : `; cost ${twoPlaces(status.cost)}`;
   return [
     expected &&
@@ -26,11 +27,24 @@ function tiles(status, rounds) {
         twoPlaces(score.f1),
         `precision ${twoPlaces(score.precision)}, recall ${twoPlaces(score.recall)}`,
       ),
-    tile(
-      "Pairs tested",
-      number(status.present + status.absent),
-      `of ${number(status.pairs)}: ${number(status.present)} present, ${number(status.absent)} absent`,
-    ),
+    hasPerturbations &&
+      tile(
+        "Perturbations",
+        number(status.perturbations),
+        `${number(status.perturbed)} of ${number(status.variables)} variables perturbed`,
+      ),
+    status.unresolved.length > 0 &&
+      tile(
+        "Cannot be known",
+        count(status.unresolved.length, "edge"),
+        "with the experiments allowed; listed beside the graph",
+      ),
+    hasTests &&
+      tile(
+        "Pairs tested",
+        number(status.present + status.absent),
+        `of ${number(status.pairs)}: ${number(status.present)} present, ${number(status.absent)} absent`,
+      ),
     said > 0 &&
       tile(
         "Judge was right",
@@ -92,9 +106,11 @@ function charts(rounds, spent) {
 }
 
 function byRound(rounds, spent) {
+  const { hasPerturbations, hasTests } = kindsOf(state.overview.status);
   const columns = {
     Round: (row) => roundName(row.round),
-    Tested: (row) => number(row.present + row.absent),
+    Perturbations: (row) => hasPerturbations && number(row.perturbations),
+    Tested: (row) => hasTests && number(row.present + row.absent),
     Edges: (row) => number(row.edges),
     "Expected F1": (row) =>
       row.expected && `${twoPlaces(row.expected.f1.mean)} (${between(row.expected.f1)})`,

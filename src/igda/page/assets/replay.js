@@ -1,9 +1,10 @@
 // The slider that goes back through the rounds. Its last stop is the study as it is now.
 
+import { PRESENT } from "answering.js";
 import { button, fill, h } from "dom.js";
 import { isInGraph, shownFrame } from "scene.js";
 import { source } from "session.js";
-import { set, state, watch } from "store.js";
+import { isPerturbation, set, state, watch } from "store.js";
 import { toastError } from "toast.js";
 import { count, roundName } from "words.js";
 
@@ -12,9 +13,15 @@ const PLAY_MS = 900;
 function caption() {
   const { round, standings, tested } = shownFrame();
   const edges = count(Object.values(standings).filter(isInGraph).length, "edge");
-  const found = tested.filter(({ result }) => result === "present").length;
-  const outcome = tested.length ? `, ${found} of ${tested.length} found present` : "";
-  return [h("strong", round === null ? "Now" : roundName(round)), ` · ${edges}${outcome}`];
+  const tests = tested.filter((row) => !isPerturbation(row));
+  const found = tests.filter(({ result }) => PRESENT.includes(result)).length;
+  const facts = [
+    edges,
+    tests.length < tested.length && count(tested.length - tests.length, "perturbation"),
+    tests.length > 0 && `${found} of ${tests.length} found present`,
+  ];
+  const name = h("strong", round === null ? "Now" : roundName(round));
+  return [name, ` · ${facts.filter(Boolean).join(", ")}`];
 }
 
 export function replay() {

@@ -1,14 +1,22 @@
 // The results that stand, newest first, each of which can be corrected.
 
-import { answerForm, edgeCard, edgeLink, resultTag } from "answering.js";
+import { answerForm, edgeLink, experimentItem, resultTag } from "answering.js";
 import { fill, h, link, reconcile } from "dom.js";
+import { readingsEditor, readingsList } from "perturbations.js";
 import { canChange } from "session.js";
-import { sameEdge, state, watch } from "store.js";
-import { number } from "words.js";
+import { isPerturbation, sameExperiment, state, watch } from "store.js";
+import { count, experimentName, number } from "words.js";
 
 const RESULTS_AT_FIRST = 20;
 
 export const resultKey = ({ id, note }) => [id, note];
+
+function summary(result) {
+  if (!isPerturbation(result)) return h("div.row", edgeLink(result), resultTag(result.result));
+  const name = h("span.perturbation-name", experimentName(result));
+  const isInconclusive = !Object.keys(result.readings).length;
+  return [h("div.row", name, isInconclusive && resultTag("inconclusive")), readingsList(result)];
+}
 
 export function resultCard(result) {
   const editor = h("div");
@@ -17,19 +25,21 @@ export function resultCard(result) {
   function toggle() {
     const isOpening = !editor.firstChild;
     const canWithdraw =
-      state.overview.results.findLast((other) => sameEdge(other, result)).id === result.id;
-    const onanswer = () => correct.focus();
-    const { form } = answerForm(result, { note: result.note, canWithdraw, onanswer });
-    fill(editor, isOpening && form);
+      state.overview.results.findLast((other) => sameExperiment(other, result))?.id === result.id;
+    const form = () =>
+      isPerturbation(result)
+        ? readingsEditor(result, { canWithdraw, onclose: toggle })
+        : answerForm(result, { canWithdraw, onanswer: () => correct.focus() }).form;
+    fill(editor, isOpening && form());
     fill(correct, isOpening ? "Cancel" : "Change");
-    editor.querySelector("input")?.focus();
+    (editor.querySelector("input:not([hidden])") ?? correct).focus();
   }
 
   const correct = link("Change", toggle);
-  return edgeCard(
+  return experimentItem(
     result,
     { class: "result" },
-    h("div.row", edgeLink(result), resultTag(result.result)),
+    summary(result),
     h(
       "div.row",
       h("p.quiet", `Round ${result.round}`, result.note && ` · ${result.note}`),
@@ -37,6 +47,21 @@ export function resultCard(result) {
     ),
     editor,
   );
+}
+
+/** The perturbations of the round that is replayed, as they stood at its end. */
+export function replayedPerturbations() {
+  const section = h("section.replayed");
+  watch(["past"], () => {
+    const told = state.past?.tested.filter(isPerturbation) ?? [];
+    const items = told.map((result) =>
+      experimentItem(result, { class: "result" }, summary(result)),
+    );
+    const heading = `Round ${state.past?.round}: ${count(told.length, "perturbation")}`;
+    fill(section, h("h2", heading), h("ul", items));
+    section.hidden = !told.length;
+  });
+  return section;
 }
 
 export function results() {
@@ -51,7 +76,7 @@ export function results() {
     fill(heading, `Results (${number(all.length)})`);
     reconcile(list, all.slice(-shown).reverse(), resultKey, resultCard);
     more.hidden = all.length <= shown;
-    section.hidden = !all.length;
+    section.hidden = !list.firstChild;
   }
 
   watch(["overview"], update);

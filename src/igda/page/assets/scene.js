@@ -1,6 +1,6 @@
 // Which variables and edges are on show, given the round, the threshold and the search.
 
-import { state } from "store.js";
+import { isPerturbation, state } from "store.js";
 
 const KIND_OF_STANDING = { confirmed: "confirmed", required: "confirmed", predicted: "predicted" };
 
@@ -12,13 +12,17 @@ export const descriptionOf = (name) =>
 export const variableNames = () => state.overview.variables.map(({ name }) => name);
 export const shownNames = () => variableNames().slice(0, shownFrame().size);
 
-export function pairAt(cell, { size, confidences, standings } = shownFrame()) {
+export const hasSigns = () => Boolean(state.overview.frame.signs);
+
+/** Its `sign` is null in a study that has none. A past round's are not recorded, so are unknown. */
+export function pairAt(cell, { size, confidences, standings, signs } = shownFrame()) {
   const { variables } = state.overview;
   return {
     source: variables[Math.floor(cell / size)].name,
     target: variables[cell % size].name,
     confidence: confidences[cell],
     standing: standings[cell] ?? "untested",
+    sign: hasSigns() ? (signs?.[cell] ?? 0) : null,
   };
 }
 
@@ -41,14 +45,14 @@ export function shownEdges() {
       threshold === null ? kind : isOpen && confidence !== null && confidence >= threshold;
     if (reaches) show(cell, { kind: kind ?? "possible" });
   });
-  for (const result of tested) {
+  for (const result of tested.filter((row) => !isPerturbation(row))) {
     if (result.result === "absent") show(cellOf(result), { kind: "refuted", badge: "×" });
     else if (edges.has(cellOf(result))) show(cellOf(result), { fresh: true });
   }
   if (!state.past) {
-    state.overview.experiments.forEach((edge, i) =>
-      show(cellOf(edge), { kind: "proposed", badge: String(i + 1) }),
-    );
+    for (const [i, row] of state.overview.experiments.entries()) {
+      if (!isPerturbation(row)) show(cellOf(row), { kind: "proposed", badge: String(i + 1) });
+    }
   }
   return edges;
 }

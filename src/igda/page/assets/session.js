@@ -15,7 +15,8 @@ async function catchUp() {
     const pulse = await source.get("pulse");
     if (state.pulse && pulse.study !== state.pulse.study) return location.reload();
     const paidMore = !pulse.activity.busy && pulse.calls !== state.overview?.callsThen;
-    const isStale = pulse.position !== state.overview?.position || paidMore;
+    const hasWeighed = !pulse.activity.busy && state.overview?.weighing;
+    const isStale = pulse.position !== state.overview?.position || paidMore || hasWeighed;
     const overview = isStale
       ? { ...(await source.get("overview")), callsThen: pulse.calls }
       : state.overview;

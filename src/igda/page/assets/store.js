@@ -11,7 +11,8 @@ export const state = {
   query: "",
   selection: null, // {variable} or {source, target}
   centre: null, // the variable whose neighbours are shown
-  pointed: null, // an edge to emphasise, since its card is pointed at
+  pointed: null, // an edge or a perturbation to emphasise, since its card is pointed at
+  chosen: null, // a perturbation that stays on show, since its card was clicked
   filter: {},
   call: null,
 };
@@ -37,3 +38,8 @@ export const selectVariable = (variable) => set({ selection: { variable }, centr
 export const showCalls = (filter) => set({ tab: "traces", filter, call: null });
 export const sameEdge = (one, other) =>
   one?.source === other.source && one?.target === other.target;
+export const isPerturbation = (row) => Boolean(row?.direction);
+export const bareExperiment = ({ source, target, variable, direction, held }) =>
+  direction ? { variable, direction, held } : { source, target };
+export const sameExperiment = (one, other) =>
+  JSON.stringify(bareExperiment(one)) === JSON.stringify(bareExperiment(other));

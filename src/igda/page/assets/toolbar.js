@@ -8,7 +8,10 @@ import { number, signed } from "words.js";
 const VIEWS = { graph: "Diagram", neighbours: "Neighbours", matrix: "Matrix" };
 
 function viewSwitch() {
-  const centre = () => state.centre ?? state.overview.experiments[0]?.target ?? variableNames()[0];
+  const centre = () => {
+    const next = state.chosen ?? state.overview.experiments[0];
+    return state.centre ?? next?.target ?? next?.variable ?? variableNames()[0];
+  };
   const buttons = Object.entries(VIEWS).map(([view, label]) => {
     const item = button(label, () => set({ view, centre: centre() }));
     watch(["view"], () => item.setAttribute("aria-pressed", view === state.view));

@@ -1,10 +1,12 @@
 // The selected variable, with every other ranked as its cause and as its effect.
 
-import { edgeCard, resultTag } from "answering.js";
+import { experimentItem, resultTag } from "answering.js";
 import { button, fill, folded, h, link } from "dom.js";
+import { unproposedEntry } from "perturbations.js";
 import { cellFinder, descriptionOf, isInGraph, pairAt, shownNames } from "scene.js";
-import { selectEdge, set } from "store.js";
-import { arrow, count, signed } from "words.js";
+import { canChange } from "session.js";
+import { selectEdge, set, state } from "store.js";
+import { arrow, count, signed, SIGNS } from "words.js";
 
 /** The pairs with `name` at one end and each other variable at `end`. */
 function pairList(title, name, end) {
@@ -12,10 +14,11 @@ function pairList(title, name, end) {
   const others = names.includes(name) ? names.filter((other) => other !== name) : [];
   const pairs = others.map((other) => pairAt(cellOf({ source: name, target: name, [end]: other })));
   const row = (pair) =>
-    edgeCard(
+    experimentItem(
       pair,
       { class: "row" },
       button(pair[end], () => selectEdge(pair), { class: "link edge-name", title: arrow(pair) }),
+      pair.sign ? h("span.quiet", SIGNS.get(pair.sign).name) : null,
       resultTag(pair.standing),
       h("span.confidence", signed(pair.confidence)),
     );
@@ -33,16 +36,19 @@ function pairList(title, name, end) {
 }
 
 export function variablePanel(name) {
-  const element = h("section");
+  const [about, pairs] = [h("section"), h("section")];
+  const canRecord = canChange() && state.overview.takes_perturbations;
+  const element = h("div", about, canRecord && h("section", unproposedEntry(name)), pairs);
   const neighbours = link("Draw only its neighbours", () => set({ view: "neighbours" }));
-  const update = () =>
+
+  function update() {
+    fill(about, h("h2.subject", name), h("p", descriptionOf(name)), h("p", neighbours));
     fill(
-      element,
-      h("h2.subject", name),
-      h("p", descriptionOf(name)),
-      h("p", neighbours),
+      pairs,
       pairList("Direct causes", name, "source"),
       pairList("Direct effects", name, "target"),
     );
+  }
+
   return { element, update };
 }

@@ -1,15 +1,42 @@
 // How numbers and the study's terms are written.
 
+export const WAYS = { down: "lower", up: "raise" };
+/** By sign. A study in which no edge has a sign draws plain arrows. */
+export const SIGNS = new Map([
+  [1, { name: "activates", head: "→" }],
+  [-1, { name: "inhibits", head: "⊣" }],
+  [0, { name: "sign unknown", head: "─◇" }],
+]);
+
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const twoPlaces = (value) => value.toFixed(2);
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const arrow = ({ source, target }) => `${source ?? "any"} → ${target ?? "any"}`;
+export const signedArrow = ({ source, target, sign }) =>
+  `${source} ${SIGNS.get(sign ?? 1).head} ${target}`;
 export const pairSummary = (pair) =>
-  `${arrow(pair)}: ${pair.standing}, confidence ${signed(pair.confidence)}`;
+  `${signedArrow(pair)}: ${pair.standing}, confidence ${signed(pair.confidence)}`;
 export const roundName = (round) => (round === 0 ? "First guess" : `Round ${round}`);
 export const stepName = (node) => node.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function experimentName(row) {
+  if (!row.direction) return arrow(row);
+  const held = new Intl.ListFormat("en-GB").format(row.held);
+  return `${capital(WAYS[row.direction])} ${row.variable}${held && `, with ${held} held`}`;
+}
+
+export function readingsTally(readings, unread) {
+  const still = readings.filter((reading) => reading === "unchanged").length;
+  return `${readings.length - still} moved, ${still} unchanged, ${unread} not read`;
+}
+
+/** Which of the two kinds of experiment a study has done, or proposes. */
+export const kindsOf = ({ experiments, perturbations, present, absent }) => ({
+  hasPerturbations: perturbations > 0 || experiments === "perturbation",
+  hasTests: present + absent > 0 || experiments === "edge",
+});
 
 /** Keeps both ends, since related names often differ only at the last. */
 export function shortened(text, most) {
