@@ -25,7 +25,7 @@ def _checked(read: Callable[[Any], object]) -> AfterValidator:
     return AfterValidator(check)
 
 
-class EdgeRow(BaseModel, extra="forbid"):
+class EdgeRow(BaseModel, extra="forbid", hide_input_in_errors=True):
     source: str
     target: str
 
@@ -34,7 +34,7 @@ class EdgeRow(BaseModel, extra="forbid"):
         return Edge(self.source, self.target)
 
 
-class PerturbationRow(BaseModel, extra="forbid"):
+class PerturbationRow(BaseModel, extra="forbid", hide_input_in_errors=True):
     variable: str
     direction: Direction
     held: list[str] = []
