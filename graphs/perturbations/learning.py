@@ -1,0 +1,123 @@
+"""What the results teach besides the graph: about the first guess, the system and the readings.
+
+The numbers here are only what is expected before any result.
+"""
+
+import numpy as np
+
+from igda.graphs.arrays import Floats, Mask, off_diagonal
+from igda.graphs.perturbations.regression import Regression, Weight, logit, sigmoid
+from igda.graphs.perturbations.sampler import STRENGTHS, Noise, Tally
+
+# Corrections to the first guess's log-odds of an edge.
+DENSITY = Weight(0, 0.3)
+TRUST_IN_YES = Weight(0, 0.1)
+TRUST_IN_NO = Weight(0, 0.2)
+TRUST_IN_LIKELY = Weight(0, 0.5)
+"""For pairs above one half: a judge that proves right deserves more than it was first given."""
+REVERSED = Weight(0, 0.08)
+"""A judge may know which variables are linked, and have the direction wrong."""
+SOURCE_SPREAD, TARGET_SPREAD = 0.5, 0.4
+"""Some variables are hubs."""
+
+# Corrections to its log-odds that an edge activates.
+ACTIVATING = Weight(0, 0.8)
+TRUST_IN_SIGN = Weight(0, 0.3)
+SOURCE_SIGN_SPREAD = 1.0
+"""Some variables inhibit all that they touch."""
+
+# The log-odds that an edge passes a change on.
+PASSING = Weight(2.0, 1.0)
+FIRST_STEP = Weight(1.5, 1.0)
+"""A perturbation is a larger change than a response."""
+UNEVENNESS = Weight(2.0, 1.0)
+"""How far a weak edge is below a strong one."""
+DILUTION = Weight(-0.7, 0.7)
+"""Times the logarithm of the target's number of causes: each of many counts for less."""
+TARGET_PASSING_SPREAD = 0.4
+"""Some variables are hard to move."""
+WEAK_SHARE = 0.25
+
+MASKING = 0.6
+"""Of the chance to pass a change on that dilution takes, the part that is lost in every trial."""
+LEAST_HIDDEN = 0.03
+"""The chance that even a sole cause never shows."""
+
+READINGS_PER_ERROR = Noise(missed=30, invented=100, contrary=50)
+LEAST_ERROR, MOST_ERROR = 0.002, 0.4
+
+
+class FirstGuess:
+    """Edges and signs before the readings, with as much trust as the sampled graphs bear out."""
+
+    def __init__(self, prior: Floats, activating: Floats, tested: Floats) -> None:
+        self._prior, self._activating = prior, activating
+        self._open = (prior > 0) & (prior < 1) & off_diagonal(len(prior))
+        guessed = logit(prior) - tested
+        usual = logit(sigmoid(guessed[self._open]).mean()) if self._open.any() else 0
+        yes, no = np.maximum(guessed - usual, 0), np.minimum(guessed - usual, 0)
+        one = np.ones_like(prior)
+        features = np.array([one, yes, no, np.maximum(guessed, 0), (yes * self._open).T])
+        self._edge_features = features * self._open
+        weights = [DENSITY, TRUST_IN_YES, TRUST_IN_NO, TRUST_IN_LIKELY, REVERSED]
+        # Doubt about the weights draws chances towards one half. This much undoes that.
+        variance = np.tensordot([each.spread**2 for each in weights], self._edge_features**2, 1)
+        variance += SOURCE_SPREAD**2 + TARGET_SPREAD**2
+        offset = logit(prior) + np.minimum(1.5 * variance, 3) * (prior - 0.5)
+        self._edges = Regression(offset, weights, SOURCE_SPREAD, TARGET_SPREAD)
+
+        self._open_signs = (activating > 0) & (activating < 1)
+        self._sign_features = np.array([one, logit(activating)])
+        self._signs = Regression(logit(activating), [ACTIVATING, TRUST_IN_SIGN], SOURCE_SIGN_SPREAD)
+
+    def edges(self) -> Floats:
+        return np.where(self._open, sigmoid(self._edges.log_odds(self._edge_features)), self._prior)
+
+    def activating(self) -> Floats:
+        learnt = sigmoid(self._signs.log_odds(self._sign_features))
+        return np.where(self._open_signs, learnt, self._activating)
+
+    def learn(
+        self, present: Mask, activates: Mask, inhibits: Mask, rng: np.random.Generator
+    ) -> None:
+        self._edges.redraw(self._edge_features, 1.0 * (present & self._open), 1.0 * self._open, rng)
+        signed = (activates | inhibits) & self._open_signs
+        self._signs.redraw(self._sign_features, 1.0 * (activates & signed), 1.0 * signed, rng)
+
+
+class Passing:
+    """How readily edges pass a change on: by target, strength, and whether it is the first step."""
+
+    def __init__(self, size: int) -> None:
+        first, strong = np.tile([0, 1], STRENGTHS), np.repeat([0, 1], 2)
+        one = np.ones((size, 2 * STRENGTHS))
+        self._undiluted = np.array([one, one * first, one * (strong - 1 + WEAK_SHARE), 0 * one])
+        weights = [PASSING, FIRST_STEP, UNEVENNESS, DILUTION]
+        self._regression = Regression(0 * one, weights, TARGET_PASSING_SPREAD)
+
+    def log_odds(self) -> Floats:
+        """For a sole cause."""
+        return self._regression.log_odds(self._undiluted).reshape(-1, STRENGTHS, 2)
+
+    def dilution(self) -> float:
+        return float(self._regression.weights[-1])
+
+    def hidden(self, causes: Floats) -> Floats:
+        """The chance that an edge never shows, for targets with this many causes."""
+        alone = self._regression.weights[0]
+        lost = sigmoid(alone) - sigmoid(alone + self.dilution() * np.log(np.maximum(causes, 1)))
+        return np.asarray(LEAST_HIDDEN + MASKING * np.maximum(lost, 0))
+
+    def learn(self, causes: Floats, tally: Tally, rng: np.random.Generator) -> None:
+        features = self._undiluted.copy()
+        features[-1] = np.log(np.maximum(causes, 1))[:, None]
+        counts = tally.passed.reshape(len(causes), -1, 2)
+        self._regression.redraw(features, counts[..., 1], counts.sum(axis=-1), rng)
+
+
+def learnt_noise(tally: Tally, rng: np.random.Generator) -> Noise:
+    (still, invented), (missed, seen) = tally.read_changed
+    agreeing, contrary = tally.contrary
+    wrong, right = np.array([missed, invented, contrary]), np.array([seen, still, agreeing])
+    rates = rng.beta(wrong + 1, right + READINGS_PER_ERROR)
+    return Noise(*rates.clip(LEAST_ERROR, MOST_ERROR).tolist())

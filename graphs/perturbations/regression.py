@@ -1,0 +1,84 @@
+"""A logistic regression whose coefficients are drawn along with the graph."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from igda.graphs.arrays import Floats
+
+TAIL = 4
+"""The degrees of freedom of the weights' priors. Heavy tails let results overrule them."""
+
+
+class Weight(NamedTuple):
+    """What is expected of a weight before any result."""
+
+    usual: float
+    spread: float
+
+
+class Regression:
+    """The log-odds of a table: an offset, weighted features, and effects of rows and columns."""
+
+    def __init__(
+        self,
+        offset: Floats,
+        priors: Sequence[Weight],
+        row_spread: float = 0,
+        column_spread: float = 0,
+    ) -> None:
+        self.weights = np.array([prior.usual for prior in priors], dtype=float)
+        self._offset, self._priors = offset, priors
+        self._rows, self._columns = np.zeros((len(offset), 1)), np.zeros((1, offset.shape[1]))
+        self._effects = [(self._rows, 1, row_spread), (self._columns, 0, column_spread)]
+
+    def log_odds(self, features: Floats) -> Floats:
+        weighted = (self.weights @ features.reshape(len(features), -1)).reshape(self._offset.shape)
+        return np.asarray(self._offset + weighted + self._rows + self._columns)
+
+    def redraw(
+        self, features: Floats, yeses: Floats, totals: Floats, rng: np.random.Generator
+    ) -> None:
+        """One Metropolis step for each coefficient."""
+        log_odds = self.log_odds(features)
+        fit = _log_likelihood(log_odds, yeses, totals)
+        # The counts alone set the size of the steps, so that a step is as likely as its reverse.
+        information = 0.3 * yeses
+        for index, (feature, prior) in enumerate(zip(features, self._priors, strict=True)):
+            certainty = np.vdot(information, feature**2) + prior.spread**-2
+            old, step = self.weights[index], 2 * rng.standard_normal() / np.sqrt(certainty)
+            moved = log_odds + step * feature
+            new_fit = _log_likelihood(moved, yeses, totals)
+            gain = (new_fit - fit).sum() + _log_prior(old + step, prior) - _log_prior(old, prior)
+            if gain > -rng.standard_exponential():
+                self.weights[index], log_odds, fit = old + step, moved, new_fit
+        for effects, axis, spread in self._effects:
+            if not spread:
+                continue
+            certainties = information.sum(axis=axis, keepdims=True) + spread**-2
+            steps = 2 * rng.standard_normal(effects.shape) / np.sqrt(certainties)
+            new_fit = _log_likelihood(log_odds + steps, yeses, totals)
+            gains = (new_fit - fit).sum(axis=axis, keepdims=True)
+            gains -= steps * (2 * effects + steps) / (2 * spread**2)
+            taken = gains > -rng.standard_exponential(effects.shape)
+            effects += steps * taken
+            log_odds, fit = log_odds + steps * taken, np.where(taken, new_fit, fit)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-log_odds)))
+
+
+def logit(chance: Floats) -> Floats:
+    """Finite, even of a certainty."""
+    chance = np.clip(chance, 1e-9, 1 - 1e-9)
+    return np.asarray(np.log(chance / (1 - chance)))
+
+
+def _log_likelihood(log_odds: Floats, yeses: Floats, totals: Floats) -> Floats:
+    return np.asarray(yeses * log_odds - totals * np.log(1 + np.exp(log_odds)))
+
+
+def _log_prior(value: float, prior: Weight) -> float:
+    return float(-(TAIL + 1) / 2 * np.log1p(((value - prior.usual) / prior.spread) ** 2 / TAIL))
