@@ -26,13 +26,14 @@ TRUST_IN_SIGN = Weight(0, 0.3)
 SOURCE_SIGN_SPREAD = 1.0
 """Some variables inhibit all that they touch."""
 
-# The log-odds that an edge passes a change on.
-PASSING = Weight(2.0, 1.0)
-FIRST_STEP = Weight(1.5, 1.0)
+# The log-odds that an edge passes a change on. Without floors, a screen in which nothing moves
+# would be put down to edges that pass nothing, and the judge would keep its credit.
+PASSING = Weight(2.0, 1.0, least=0)
+FIRST_STEP = Weight(1.5, 1.0, least=-2)
 """A perturbation is a larger change than a response."""
 UNEVENNESS = Weight(2.0, 1.0)
 """How far a weak edge is below a strong one."""
-DILUTION = Weight(-0.7, 0.7)
+DILUTION = Weight(-0.7, 0.7, least=-3)
 """Times the logarithm of the target's number of causes: each of many counts for less."""
 TARGET_PASSING_SPREAD = 0.4
 """Some variables are hard to move."""
@@ -80,9 +81,9 @@ class FirstGuess:
     def learn(
         self, present: Mask, activates: Mask, inhibits: Mask, rng: np.random.Generator
     ) -> None:
-        self._edges.redraw(self._edge_features, 1.0 * (present & self._open), 1.0 * self._open, rng)
+        self._edges.redraw(self._edge_features, present & self._open, self._open, rng)
         signed = (activates | inhibits) & self._open_signs
-        self._signs.redraw(self._sign_features, 1.0 * (activates & signed), 1.0 * signed, rng)
+        self._signs.redraw(self._sign_features, activates & signed, signed, rng)
 
 
 class Passing:

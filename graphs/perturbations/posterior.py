@@ -56,6 +56,7 @@ class Posterior:
         buffer = io.BytesIO()
         np.savez_compressed(
             buffer,
+            allow_pickle=False,
             chances=np.array([self.probabilities, self.activating], dtype=np.float32),
             numbers=[self.graph_count, self.missed, self.invented],
             # Field by field, since like values compress well.

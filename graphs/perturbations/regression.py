@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from igda.graphs.arrays import Floats
+from igda.graphs.arrays import Floats, Mask
 
 TAIL = 4
 """The degrees of freedom of the weights' priors. Heavy tails let results overrule them."""
@@ -16,6 +16,7 @@ class Weight(NamedTuple):
 
     usual: float
     spread: float
+    least: float = -np.inf
 
 
 class Regression:
@@ -38,9 +39,14 @@ class Regression:
         return np.asarray(self._offset + weighted + self._rows + self._columns)
 
     def redraw(
-        self, features: Floats, yeses: Floats, totals: Floats, rng: np.random.Generator
+        self,
+        features: Floats,
+        yeses: Floats | Mask,
+        totals: Floats | Mask,
+        rng: np.random.Generator,
     ) -> None:
         """One Metropolis step for each coefficient."""
+        yeses, totals = yeses.astype(float), totals.astype(float)
         log_odds = self.log_odds(features)
         fit = _log_likelihood(log_odds, yeses, totals)
         # The counts alone set the size of the steps, so that a step is as likely as its reverse.
@@ -81,4 +87,6 @@ def _log_likelihood(log_odds: Floats, yeses: Floats, totals: Floats) -> Floats:
 
 
 def _log_prior(value: float, prior: Weight) -> float:
+    if value < prior.least:
+        return -np.inf
     return float(-(TAIL + 1) / 2 * np.log1p(((value - prior.usual) / prior.spread) ** 2 / TAIL))

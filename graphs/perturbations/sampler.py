@@ -14,7 +14,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from igda.graphs.arrays import Floats, Ints
 from igda.graphs.perturbations.spreading import (
@@ -26,6 +25,7 @@ from igda.graphs.perturbations.spreading import (
     connect,
     disconnect,
     has,
+    lowest,
     reached_without,
     spread,
 )
@@ -111,7 +111,7 @@ def sweep(
     rng: np.random.Generator,
 ) -> None:
     """Redraw every variable's causes. Adds each edge's chance to `chances`, by sign."""
-    evidence = np.zeros(screen.readings.shape)
+    evidence: Floats = np.zeros(screen.readings.shape)
     if_changed = np.log((1 - rules.noise.missed) / rules.noise.invented)
     if_unchanged = np.log(rules.noise.missed / (1 - rules.noise.invented))
     for variable in range(len(forms)):
@@ -146,7 +146,7 @@ def _fit_of_responding(
         for word in range(moved.shape[1]):
             bits = reached[variable, word] & ~moved[variable, word]
             while bits:
-                trial = word * WORD + np.int64(trailing_zeros(bits))
+                trial = word * WORD + lowest(bits)
                 fit[trial] += evidence[variable, trial]
                 bits &= bits - ONE
     for trial in range(len(fit)):
@@ -254,7 +254,7 @@ def _pull(
         for word in range(moved.shape[1]):
             bits = moved[source, word]
             while bits:
-                trial = word * WORD + np.int64(trailing_zeros(bits))
+                trial = word * WORD + lowest(bits)
                 bits &= bits - ONE
                 chance = passes[strength, int(perturbed[trial] == source)]
                 agreement = sign * directions[source, trial] * directions[target, trial]
@@ -324,7 +324,7 @@ def _products(gains: Floats, moved: Bits, screen: Screen) -> tuple[Floats, Float
         for word in range(moved.shape[1]):
             bits = moved[source, word]
             while bits:
-                trial = np.uint64(word * WORD) + trailing_zeros(bits)
+                trial = np.uint64(word * WORD + lowest(bits))
                 bits &= bits - ONE
                 how = np.uint8(directions[source, trial] + 1)
                 if perturbed[trial] == source:

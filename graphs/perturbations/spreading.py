@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
 from igda.graphs.arrays import Ints, Mask
@@ -59,6 +60,12 @@ def no_wiring(size: int, words: int) -> Wiring:
 @njit(cache=True, inline="always")
 def has(bits: Bits, variable: int, experiment: int) -> bool:
     return bool(bits[variable, experiment >> 6] >> np.uint64(experiment & 63) & ONE)
+
+
+@njit(cache=True, inline="always")
+def lowest(word: np.uint64) -> int:
+    """The place of the lowest bit that is set."""
+    return np.int64(trailing_zeros(word))  # type: ignore[call-arg, return-value]
 
 
 @njit(cache=True)

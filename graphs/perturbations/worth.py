@@ -83,7 +83,7 @@ class Rehearsal:
         wiring = no_wiring(size, played.free.shape[1])
         worth, by_edge = np.zeros(len(designs)), np.zeros((size, size))
         chances = np.full(self._weights.shape, 0.5)
-        for world, graph in enumerate(self._worlds):
+        for world, graph in enumerate(self._worlds.tolist()):
             _wire(wiring, graph, self._causes, self._luck[world], played)
             _weigh(
                 wiring, played, perturbed, self._can_read, self._causes, self._weights[world],
