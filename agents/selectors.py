@@ -1,6 +1,7 @@
 """Which experiments to propose. A selector scores the pairs, and `best` makes the batch."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from igda.graphs.experiments import EdgeTest, Perturbation, Proposed, listed
 from igda.graphs.judgements import CERTAIN, as_number
 from igda.graphs.outcomes import READING_OF_WAY
 from igda.graphs.variables import Edge
+
+if TYPE_CHECKING:
+    from igda.graphs.perturbations.selection import Proposal
 
 Selector = Callable[[Belief, Step], Sequence[Proposed]]
 Cell = tuple[int, int]
@@ -58,25 +62,42 @@ def most_telling(belief: Belief, step: Step) -> list[Perturbation]:
     from igda.graphs.perturbations.selection import propose  # numba is slow to load
 
     assert isinstance(belief, WholeGraph)
-    names, settings = belief.evidence.names, step.settings
-    lab, seed = belief.lab(step.study.costs.variables), [settings.seed, step.round]
-    chosen = propose(belief.posterior, settings.per_round, settings.hold, lab, belief.trials, seed)
-    proposals = []
-    for each in chosen:
-        expected = {names[at]: READING_OF_WAY[way] for at, way, _ in each.moves}
-        doubts = [
-            f"{Edge(names[s], names[t])} ({belief.probabilities[s, t]:.0%} likely)"
-            for s, t in each.settles
-        ]
-        moves = some([f"{name} {reading}" for name, reading in expected.items()])
-        reason = (
-            f"Expected: {moves or 'no change'}. It should show whether these are direct edges: "
-            f"{listed(doubts)}."
-        )
-        direction = belief.evidence.variables[each.variable].direction
-        held = tuple(names[at] for at in each.held)
-        proposals.append(Perturbation(names[each.variable], direction, held, reason, expected))
-    return proposals
+    settings, index = step.settings, belief.evidence.index
+    failed = [
+        (index[each.variable], tuple(sorted(index[name] for name in each.held)))
+        for _, _, _, each, outcome, _, _ in belief.evidence.perturbed
+        if outcome is None and isinstance(each, Perturbation)
+    ]
+    lab, rng = (
+        belief.lab(step.study.costs.variables),
+        np.random.default_rng([settings.seed, step.round]),
+    )
+    chosen = propose(
+        belief.posterior,
+        settings.per_round,
+        settings.hold,
+        lab,
+        belief.trials,
+        int(rng.integers(2**31)),
+        failed,
+    )
+    return [_in_words(each, belief) for each in chosen]
+
+
+def _in_words(proposal: "Proposal", belief: Belief) -> Perturbation:
+    names = belief.evidence.names
+    expected = {
+        names[at]: READING_OF_WAY[way] for at, chance, way in proposal.expected if chance >= 0.5
+    }
+    doubts = [
+        f"{names[s]} affects {names[t]} directly ({belief.probabilities[s, t]:.0%} likely)"
+        for s, t in proposal.settles
+    ]
+    moves = some([f"{name} {reading}" for name, reading in expected.items()])
+    reason = f"Expected: {moves or 'no change'}. It should show whether {listed(doubts)}."
+    direction = belief.evidence.variables[proposal.variable].direction
+    held = tuple(names[at] for at in proposal.held)
+    return Perturbation(names[proposal.variable], direction, held, reason, expected)
 
 
 def untried(evidence: Evidence) -> Mask:

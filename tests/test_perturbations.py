@@ -44,6 +44,11 @@ def signed_edges(study):
     return {(source, target): sign for source, target, sign in study.graph().edges(data="sign")}
 
 
+def odds(study, *edge):
+    chance = study.probabilities()[edge]
+    return chance / (1 - chance)
+
+
 def outcomes(study):
     return [result.outcome for result in study.results]
 
@@ -94,14 +99,13 @@ def test_a_target_stops_a_run_early():
 
 @pytest.mark.parametrize("kind", ["edge", "perturbation"])
 def test_holding_the_mediator_tells_a_shortcut_from_a_path_in_a_study_of_either_kind(kind):
-    def chance_of_shortcut(rsk):
+    def odds_of_shortcut(rsk):
         study = start(experiments=kind)
         study.tell({MEK: {"ERK": "down", "RSK": "down"}, Perturbation("ERK"): {"RSK": "down"}})
-        study.tell({MEK_ERK_HELD: {"RSK": rsk}})
-        return study.probabilities()["MEK", "RSK"]
+        study.tell({MEK_ERK_HELD: {"RSK": rsk}} if rsk else {})
+        return odds(study, "MEK", "RSK")
 
-    assert chance_of_shortcut("unchanged") < 0.4
-    assert chance_of_shortcut("down") > 0.9
+    assert 2 * odds_of_shortcut("unchanged") < odds_of_shortcut(None) < odds_of_shortcut("down") / 4
 
 
 def test_a_reading_that_is_left_out_is_not_taken_for_unchanged():
@@ -109,7 +113,7 @@ def test_a_reading_that_is_left_out_is_not_taken_for_unchanged():
     unread.tell({MEK: {"AKT": "unchanged", "ERK": None}})
     still.tell({MEK: {"AKT": "unchanged", "ERK": "unchanged"}})
     assert outcomes(unread) == [{"AKT": "unchanged"}]
-    assert unread.probabilities()["MEK", "ERK"] > still.probabilities()["MEK", "ERK"] + 0.2
+    assert odds(unread, "MEK", "ERK") > 2 * odds(still, "MEK", "ERK")
 
 
 def test_edge_results_and_knowledge_stay_certain_beside_readings():
@@ -141,6 +145,8 @@ def test_repeats_may_disagree_and_each_can_be_corrected_or_withdrawn():
     study.withdraw(MEK)
     study.tell({MEK: {"ERK": "up", "AKT": "not read"}}, replace=True)
     assert outcomes(study) == [{"ERK": "down", "AKT": "up"}, {"ERK": "up"}]
+    study.withdraw(MEK, id=study.results[0].id)
+    assert outcomes(study) == [{"ERK": "up"}]
 
 
 def test_after_a_correction_the_belief_is_as_if_it_had_been_told_right():

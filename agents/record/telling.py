@@ -112,11 +112,15 @@ def taken_back(evidence: Evidence, answers: Sequence[Answer]) -> list[Answer]:
     ]
 
 
-def withdraw(state: StudyState, experiment: Experiment, seen: int | None = None) -> list[Event]:
+def withdraw(
+    state: StudyState, experiment: Experiment, seen: int | None = None, id_: int | None = None
+) -> list[Event]:
+    """Its latest result, or the one with that id."""
     experiment = known_experiment(experiment, state.evidence.index)
     results = _results_for(state.evidence, {experiment})[experiment]
-    if not results:
-        raise IgdaError(f"{_named(experiment)} has no result to withdraw.")
+    if not (results := [result for result in results if id_ in (None, result.id)]):
+        which = "result" if id_ is None else f"result with the id {id_}"
+        raise IgdaError(f"{_named(experiment)} has no {which} to withdraw.")
     return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 

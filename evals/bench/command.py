@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def main(argv: Sequence[str]) -> None:
     args = _parser().parse_args(argv)
-    from igda.evals.bench import interventional, observational, savings, sweep
+    from igda.evals.bench import interventional, observational, perturbing, savings, sweep
     from igda.evals.bench.folder import Folder
     from igda.inputs import as_path
 
@@ -42,6 +42,11 @@ def main(argv: Sequence[str]) -> None:
             with _working(args) as (executor, observer):
                 rates = interventional.run(options, args.interventions, executor, observer)
             show_either(args.json, rates, interventional.as_text(rates))
+        elif args.perturbations:
+            options = _fixed_options(args, "--perturbations", "hold")
+            with _working(args) as (executor, observer):
+                figures = perturbing.run(options, args.perturbations, executor, observer)
+            show_either(args.json, figures, perturbing.as_text(figures))
         elif args.dry_run:
             ahead = sweep.workload(_options(args), folder)
             show_either(args.json, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
@@ -58,6 +63,13 @@ def _parser() -> ArgumentParser:
         "--savings",
         action="store_true",
         help="Only print how many experiments calibrated saves against static. --out is optional.",
+    )
+    fixed.add_argument(
+        "--perturbations",
+        nargs="?",
+        const="reporting",
+        choices=["reporting", "tuning"],
+        help="Only print the F1 that perturbations reach, on the graphs of that split.",
     )
     fixed.add_argument(
         "--data",
@@ -120,7 +132,8 @@ def _fixed_options(args: Namespace, flag: str, *own_options: str) -> Options:
         raise IgdaError(f"{flag} calls no model, and takes neither --dry-run nor --langsmith.")
     options = _options(args, **FIXED_DEFAULTS)
     allowed = {"graphs", *FIXED_DEFAULTS, *own_options}
-    if others := options.model_dump(exclude_defaults=True).keys() - allowed:
+    chosen = options.model_dump(exclude_defaults=True)
+    if others := {*chosen.pop("settings", {}), *chosen} - allowed:
         flags = ", ".join(f"--{name.replace('_', '-')}" for name in sorted(allowed))
         raise IgdaError(f"{flag} is a fixed measure, which has no {min(others)}. It takes {flags}.")
     return options

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from igda.agents.judges.embedded import EmbeddedJudge
+from igda.agents.observer import Observer
 from igda.agents.settings import Settings
 from igda.evals.bench.folder import LIMITS, Folder, start_study
 from igda.evals.bench.rows import RowSource
@@ -80,6 +81,11 @@ class StudyJob(Job):
             oracle = KnownGraph(self.graph.edges, self.settings.error_rate, self.seed)
             study.run(oracle, max(self.rounds - study.round + 1, 0))
             yield from replay(study)
+
+
+class Quiet(Observer):
+    def notice(self, message: str) -> None:
+        """Every run would say the same."""
 
 
 def replay(study: Study) -> Iterator[Prediction]:

@@ -13,7 +13,7 @@ from igda.cli.terminal import table
 from igda.evals.bench import curves, pc, rows, workers
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.guesses import FirstGuess, Guesses, JudgeSpec
-from igda.evals.bench.jobs import GitJob, Job, replay
+from igda.evals.bench.jobs import GitJob, Job, Quiet, replay
 from igda.evals.bench.options import Options
 from igda.evals.bench.rows import RowSource
 from igda.evals.bench.runs import Contender, Prediction, Run, grouped, judges_of
@@ -65,7 +65,7 @@ class DataJob(Job):
         return self._studied(prior=self.prior, data=data)
 
     def _studied(self, **inputs: Any) -> Iterator[Prediction]:
-        inputs |= {"per_round": self.per_round, "seed": self.seed, "observer": _Quiet()}
+        inputs |= {"per_round": self.per_round, "seed": self.seed, "observer": Quiet()}
         with Study.create(None, self.graph.variables, **inputs) as study:
             study.run(KnownGraph(self.graph.edges), self.rounds)
             yield from replay(study)
@@ -83,11 +83,6 @@ class PcJob(DataJob):
         rounds = self._studied(prior=pc.as_prior(edges, names))
         yield next(rounds)._replace(predicted=edges)
         yield from rounds
-
-
-class _Quiet(Observer):
-    def notice(self, message: str) -> None:
-        """Every run would say which columns it matched."""
 
 
 def run(

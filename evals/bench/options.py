@@ -12,11 +12,19 @@ from igda.formats.graph_formats import read_graph
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 
-SET_BY_THE_SWEEP = ("method", "seed", "domain", "per_round", "update_model", "update_base_url")
+SET_BY_THE_SWEEP = (
+    "method",
+    "experiments",
+    "seed",
+    "domain",
+    "per_round",
+    "update_model",
+    "update_base_url",
+)
 """The settings of a study that differ from run to run."""
 
 FIXED_DEFAULTS = {"seeds": 3, "round_share": 0.02}
-"""For --savings, --data and --interventions."""
+"""For --savings, --perturbations, --data and --interventions."""
 
 PAPER_GRAPHS = (
     "arctic",

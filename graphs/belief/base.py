@@ -26,7 +26,7 @@ SETTLED = 0.005
 """A tested pair with less doubt than this is not worth repeating."""
 _LIKELY_PATH = 0.2
 _MOST_MEDIATORS = 3
-SIGN_GUESSED_RIGHT = 0.9
+SIGN_GUESSED_RIGHT = 0.95
 SIGN_UNKNOWN = 0.1
 """A sign whose chance is this near to one half is given as unknown."""
 
@@ -91,9 +91,10 @@ class Belief:
     def activating(self) -> Floats:
         """The chance that an edge activates, if it exists. A told sign outweighs the judge's."""
         evidence = self.evidence
-        by_judge = logit(0.5 + (SIGN_GUESSED_RIGHT - 0.5) * evidence.guessed_signs)
-        doubt = max(evidence.error_rate, 1e-6)
-        return sigmoid(by_judge + evidence.told_signs * np.log((1 - doubt) / doubt))
+        by_judge = 0.5 + (SIGN_GUESSED_RIGHT - 0.5) * evidence.guessed_signs
+        if not (doubt := evidence.error_rate):
+            return np.where(evidence.told_signs, evidence.told_signs > 0, by_judge)
+        return sigmoid(logit(by_judge) + evidence.told_signs * np.log((1 - doubt) / doubt))
 
     @cached_property
     def signs(self) -> Ints:

@@ -55,7 +55,7 @@ class Calibrated(Belief):
         )
         # Rounding keeps like pairs exactly tied, so that their place in the list cannot part them.
         p: Floats = np.clip(np.round(mixture, 12), LEAST_DOUBT, 1 - LEAST_DOUBT)
-        moved = self._moved[decided]
+        moved = self.result_log_odds[decided]
         p[decided] = sigmoid(logit(p[decided]) + moved) if evidence.error_rate else moved > 0
         return np.where(evidence.unsettled, p, evidence.required)
 
@@ -87,7 +87,7 @@ class Calibrated(Belief):
         return features(self.evidence)
 
     @cached_property
-    def _moved(self) -> Floats:
+    def result_log_odds(self) -> Floats:
         """How far its own results move each pair's log-odds."""
         lead, error_rate = self.evidence.lead.astype(float), self.evidence.error_rate
         if error_rate == 0:
@@ -105,7 +105,7 @@ class Calibrated(Belief):
         tested = evidence.decided & evidence.unsettled  # stated knowledge teaches nothing
         known = {name: values[tested] for name, values in self._features.items()}
         sources, targets = np.nonzero(tested)
-        teaches_target, moved = ~evidence.cited[tested], self._moved[tested]
+        teaches_target, moved = ~evidence.cited[tested], self.result_log_odds[tested]
         stances = first_stances(traits(evidence.judged), data=evidence.observed is not None)
         posteriors = []
         for stance, _ in stances.values():
@@ -134,7 +134,7 @@ class Calibrated(Belief):
             weights = rng.standard_normal((count, len(used))) @ np.transpose(stance.loadings)
             shift = weights @ used + rng.normal(0, MISFIT, (count, 1))
             rows.append(self._log_odds(stance).flat[cells] + shift)
-        return sigmoid(np.vstack(rows) + self._moved.flat[cells])
+        return sigmoid(np.vstack(rows) + self.result_log_odds.flat[cells])
 
 
 def outlook_of(predicted: int, hits: Floats, missed: Floats) -> Outlook:

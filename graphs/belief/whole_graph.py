@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.belief.base import PROGRESS, Belief, Hidden, Outlook, best_prediction
-from igda.graphs.belief.calibrated import LEAST_DOUBT, Calibrated, outlook_of
+from igda.graphs.belief.calibrated import Calibrated, outlook_of
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Perturbation, Result
 from igda.graphs.perturbations.posterior import Posterior
@@ -51,11 +51,7 @@ class WholeGraph(Belief):
 
     @cached_property
     def probabilities(self) -> Floats:
-        before = self.by_pair.probabilities
-        if not self.trials:
-            return before
-        after = self.posterior.probabilities.clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
-        return np.where((before == 0) | (before == 1), before, after)
+        return self.posterior.probabilities if self.trials else self.by_pair.probabilities
 
     @cached_property
     def activating(self) -> Floats:
@@ -98,14 +94,15 @@ class WholeGraph(Belief):
             can_hold=np.array([each.can_hold for each in variables]),
             can_read=np.array([each.can_read for each in variables]),
             directions=np.array([WAYS[each.direction] for each in variables]),
-            costs=np.array([(costs or {}).get(each.name, 1.0) for each in variables]),
+            costs=np.array([costs.get(each.name, 1.0) for each in variables]) if costs else None,
         )
 
     def _sample(self) -> Samples:
         from igda.graphs.perturbations.inference import infer  # numba is slow to load
 
         before, progress = self.by_pair, partial(PROGRESS.get(), "weighing the readings")
-        posterior = infer(before.probabilities, before.activating, self.trials, 0, progress)
+        tested = before.result_log_odds if self.evidence.error_rate else None
+        posterior = infer(before.probabilities, before.activating, self.trials, 0, progress, tested)
         return Samples(packed=base64.b64encode(posterior.to_bytes()).decode())
 
 

@@ -1,7 +1,7 @@
 """Which perturbations to do next, and why."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,16 +45,22 @@ class Proposal(NamedTuple):
 
 
 def propose(
-    posterior: Posterior, count: int, hold: int, lab: Lab, trials: Sequence[Trial], seed: int
+    posterior: Posterior,
+    count: int,
+    hold: int,
+    lab: Lab,
+    trials: Sequence[Trial],
+    seed: int,
+    failed: Collection[Design] = (),
 ) -> list[Proposal]:
     """The experiments that remove most doubt for their cost, each given those before it.
 
-    There are fewer than `count` if no more are worth doing.
+    There are fewer than `count` if no more are worth doing. None of the `failed` is among them.
     """
     if count < 1 or not lab.can_perturb.any() or not lab.can_read.any():
         return []
     rng = np.random.default_rng(seed)
-    rehearsal, history = Rehearsal(posterior, lab.can_read, rng), _History(trials, lab)
+    rehearsal, history = Rehearsal(posterior, lab.can_read, rng), _History(trials, lab, failed)
     designs, worth = _candidates(posterior.probabilities, hold, lab, rehearsal, history)
     proposals: list[Proposal] = []
     while True:
@@ -85,8 +91,8 @@ def propose(
 class _History:
     """How often each experiment was done. One that read only some variables counts in part."""
 
-    def __init__(self, trials: Sequence[Trial], lab: Lab) -> None:
-        self._designs: defaultdict[Design, float] = defaultdict(float)
+    def __init__(self, trials: Sequence[Trial], lab: Lab, failed: Collection[Design]) -> None:
+        self._designs = defaultdict(float, dict.fromkeys(failed, np.inf))
         self._variables: defaultdict[int, float] = defaultdict(float)
         for trial in trials:
             readable = lab.can_read.copy()

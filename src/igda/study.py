@@ -189,12 +189,13 @@ class Study:
         source: str | Experiment,
         target: str = "",
         *,
+        id: int | None = None,
         seen: int | None = None,
         advance: bool = True,
     ) -> None:
-        """Stop counting the latest result of an edge or a `Perturbation`. No model is called."""
+        """Stop counting a result of an edge or a `Perturbation`: the latest, or that of this id."""
         experiment = Edge(source, target) if isinstance(source, str) else source
-        state = self.journal.commit(lambda now: telling.withdraw(now, experiment, seen))
+        state = self.journal.commit(lambda now: telling.withdraw(now, experiment, seen, id))
         if advance and state.due == "select":
             with suppress(DeclinedError):
                 self._drive(Person(), Rehearsal(), rounds=0)

@@ -24,6 +24,7 @@ class _Change(BaseModel):
 
 class _Withdraw(_Change):
     row: AnyRow
+    id: int | None = None
 
 
 class _Tell(_Change):
@@ -58,7 +59,7 @@ def routes(worker: Worker) -> list[Route]:
         )
 
     async def withdraw(body: _Withdraw) -> object:
-        return await worker.save(study.withdraw, body.row.experiment, seen=body.seen)
+        return await worker.save(study.withdraw, body.row.experiment, id=body.id, seen=body.seen)
 
     async def close(body: _Close) -> object:
         return await worker.work(lambda: study.close_round(body.round))

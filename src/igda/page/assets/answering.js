@@ -62,11 +62,11 @@ export function sender(form, subject, onsend) {
   };
 }
 
-export const withdrawLink = (send) =>
-  link("Withdraw this result", () => send("withdraw", {}, "withdrawn"));
+export const withdrawLink = (send, { id }) =>
+  link("Withdraw this result", () => send("withdraw", {}, "withdrawn", { id }));
 
 /** `edge` is a result to correct, or else has the `round` that asks. */
-export function answerForm(edge, { onanswer, canWithdraw } = {}) {
+export function answerForm(edge, { onanswer } = {}) {
   const note = noteBox(edge.note);
   const occasion = edge.id ? { corrects: edge.id } : { round: edge.round };
   const tell = (result) => send("tell", { result, note: note.value }, result, occasion);
@@ -79,7 +79,7 @@ export function answerForm(edge, { onanswer, canWithdraw } = {}) {
   const rows = [PRESENT, ["absent", "inconclusive"]].map((some) => h("div.row", some.map(answer)));
   const form = h("fieldset.answer", note, rows);
   const send = sender(form, () => edge, onanswer);
-  if (canWithdraw) form.append(withdrawLink(send));
+  if (edge.id) form.append(withdrawLink(send, edge));
 
   function onkeydown(event) {
     if (isTyping(event) || event.repeat || hasModifier(event)) return;

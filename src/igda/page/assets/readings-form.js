@@ -16,7 +16,7 @@ export const readableNames = (readings = {}) =>
  * `subject` gives the perturbation as it now stands, and `occasion` says which run this is.
  * `old` is the result to correct. `onclose` follows both a save and a cancel.
  */
-export function readingsForm(names, { subject, occasion, old, canWithdraw, onclose }) {
+export function readingsForm(names, { subject, occasion, old, onclose }) {
   const before = new Map(Object.entries(old?.readings ?? {}));
   const chosen = new Map(before);
   const table = readingsTable(names, (name, reading) => {
@@ -44,7 +44,7 @@ export function readingsForm(names, { subject, occasion, old, canWithdraw, onclo
     h("div.actions", save, button("Discard", close)),
   );
   const send = sender(form, subject);
-  if (canWithdraw) form.append(withdrawLink(sendAndClose));
+  if (old) form.append(withdrawLink(sendAndClose, old));
   note.addEventListener("input", touch);
 
   /** A variable marked "not read" is no part of the rest. */

@@ -4,7 +4,7 @@ import { answerForm, edgeLink, experimentItem, resultTag } from "answering.js";
 import { fill, h, link, reconcile } from "dom.js";
 import { readingsEditor, readingsList } from "perturbations.js";
 import { canChange } from "session.js";
-import { isPerturbation, sameExperiment, state, watch } from "store.js";
+import { isPerturbation, state, watch } from "store.js";
 import { count, experimentName, number } from "words.js";
 
 const RESULTS_AT_FIRST = 20;
@@ -24,12 +24,10 @@ export function resultCard(result) {
   // A second step, so that no click can change a result that has only just appeared.
   function toggle() {
     const isOpening = !editor.firstChild;
-    const canWithdraw =
-      state.overview.results.findLast((other) => sameExperiment(other, result))?.id === result.id;
     const form = () =>
       isPerturbation(result)
-        ? readingsEditor(result, { canWithdraw, onclose: toggle })
-        : answerForm(result, { canWithdraw, onanswer: () => correct.focus() }).form;
+        ? readingsEditor(result, { onclose: toggle })
+        : answerForm(result, { onanswer: () => correct.focus() }).form;
     fill(editor, isOpening && form());
     fill(correct, isOpening ? "Cancel" : "Change");
     (editor.querySelector("input:not([hidden])") ?? correct).focus();

@@ -1,0 +1,203 @@
+"""The F1 of direct edges after n/2, n and 2n perturbations, beside what labs usually do.
+
+In *paths*, a change spreads along a known graph with some noise. In *screens*, it is what a
+pathway's own model gives. A round is n // 10 experiments. Choose constants on `tuning` only.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from igda import bundled
+from igda.agents.observer import Observer
+from igda.cli.terminal import table
+from igda.evals.bench.jobs import Quiet
+from igda.evals.bench.options import Options, load_graphs
+from igda.evals.bench.runs import GOOD_F1, grouped
+from igda.graphs.arrays import off_diagonal
+from igda.graphs.described import DescribedGraph
+from igda.graphs.experiments import Perturbation
+from igda.graphs.metrics import score_masks, true_mask
+from igda.graphs.priors import Prior
+from igda.graphs.variables import Edge
+from igda.inputs import prior_from
+from igda.study import Study
+from igda.tools.known_graph import KnownGraph, Noise
+
+_PATHS = Noise(passed=0.9, missed=0.05, invented=0.01)
+_SIZES = range(10, 51)
+_ROWS = {
+    "reporting": [("paths", "strong"), ("screens", "pathways"), ("screens", "embedded")],
+    "tuning": [
+        ("paths", "partial"),
+        ("screens", "partial"),
+        ("screens", "embedded"),
+        ("screens", "pathways"),
+    ],
+}
+
+
+class Case(NamedTuple):
+    world: str
+    guess: str
+    graph: DescribedGraph
+    seed: int
+    hold: int
+
+    def lab(self) -> KnownGraph:
+        if self.world == "screens":
+            return bundled.lab(self.graph.name, self.graph)
+        return KnownGraph(self.graph.edges, seed=self.seed, noise=_PATHS)
+
+    def study(self, **settings: object) -> Study:
+        prior: Prior | None = None
+        if self.guess != "embedded":
+            is_made_up = self.guess == "partial"
+            prior = partly_known(self.graph) if is_made_up else _recording(self.guess, self.graph)
+        given = {"prior": prior, "seed": self.seed, "hold": self.hold, "observer": Quiet()}
+        return Study.create(None, self.graph.variables, **given, **settings)  # type: ignore[arg-type]
+
+    def budgets(self) -> list[int]:
+        size = len(self.graph.variables)
+        return [size // 2, size, 2 * size]
+
+
+class Figures(BaseModel):
+    """Each list is after n/2, n and 2n experiments."""
+
+    world: str
+    guess: str
+    graph: str
+    at_first: float
+    chosen: list[float]
+    random: list[float]
+    """Every variable in random order, twice over, with the same belief. At n, it is a screen."""
+    reduction: float
+    """A full screen, less the responses that two others explain."""
+    signs: float | None
+    """The share of true edges' signs that are right at 2n. An unknown one is wrong."""
+    covered: float
+    """The share of rounds in which the 90% interval held the real F1."""
+
+
+def run(options: Options, split: str, executor: Executor, observer: Observer) -> list[Figures]:
+    cases = list(_cases(options, split))
+    figures = []
+    for each in executor.map(_measure, cases):
+        figures.append(each)
+        observer.progress("runs", len(figures), len(cases))
+    return figures
+
+
+def as_text(figures: Sequence[Figures]) -> str:
+    def row(runs: Sequence[Figures]) -> list[str]:
+        by_graph = grouped(runs, lambda run: run.graph).values()
+        change = min(fmean(run.chosen[-1] - run.at_first for run in each) for each in by_graph)
+        signs = [run.signs for run in runs if run.signs is not None]
+        f1s = np.mean([[r.at_first, *r.chosen, *r.random, r.reduction] for r in runs], axis=0)
+        return [
+            f"{runs[0].world}, {runs[0].guess}",
+            str(len(by_graph)),
+            *(f"{f1:.3f}" for f1 in f1s),
+            f"{change:+.3f}",
+            f"{fmean(signs):.1%}" if signs else "",
+            f"{fmean(run.covered for run in runs):.0%}",
+        ]
+
+    header = ["World, first guess", "Graphs", "At first", "n/2", "n", "2n", "Random n/2", "n", "2n"]
+    header += ["Reduction", "Worst change", "Signs", "Interval held"]
+    return table(header, map(row, grouped(figures, lambda run: (run.world, run.guess)).values()))
+
+
+def partly_known(graph: DescribedGraph) -> Prior:
+    """A made-up judge that lists most true edges, and some false ones: above all, shortcuts."""
+    rng, edges = np.random.default_rng(zlib.crc32(graph.name.encode())), true_mask(graph)
+    counts = edges.astype(float)
+    lure = 1 + 12 * (counts @ counts > 0) + 5 * ((counts.T @ counts > 0) | edges.T)
+    lure *= ~edges & off_diagonal(len(edges))
+    true = edges & (rng.random(edges.shape) < rng.uniform(0.65, 1))
+    false = rng.random(edges.shape) < lure / lure.sum() * edges.sum() * rng.uniform(1, 2.5)
+    if_true = rng.normal(rng.uniform(0.2, 1.4), 1.5, edges.shape)
+    log_odds = np.where(true, if_true, rng.normal(-1.3, 1.1, edges.shape))
+    signed, names = (100 * np.tanh(log_odds / 2)).clip(-98, 96), graph.names
+    rows = [(names[s], names[t], float(signed[s, t])) for s, t in np.argwhere(true | false)]
+    return Prior(source="simulated from the true graph", default=-98, confidences=rows)
+
+
+def _cases(options: Options, split: str) -> Iterator[Case]:
+    """A graph is for reporting if the frontier model does not recall it."""
+    for world, guess in _ROWS[split]:
+        is_paths = world == "paths"
+        names = bundled.graph_names() if is_paths else bundled.pathway_names()
+        recorded = "strong" if is_paths else "pathways"
+        for graph in load_graphs(name for name in names if name in (options.graphs or names)):
+            if len(graph.variables) not in _SIZES or recorded not in bundled.recordings(graph.name):
+                continue
+            claimed = _recording(recorded, graph).guess(graph.names).confidences >= 0
+            if (score_masks(claimed, true_mask(graph)).f1 < GOOD_F1) == (split == "reporting"):
+                for seed in range(options.seeds):
+                    yield Case(world, guess, graph, seed, options.settings.hold)
+
+
+def _recording(kind: str, graph: DescribedGraph) -> Prior:
+    prior = prior_from(bundled.prior_file(kind, graph.name))
+    assert prior is not None
+    return prior
+
+
+def _measure(case: Case) -> Figures:
+    threadpool_limits(1)  # there is a worker on every core already
+    graph, lab, each_round = case.graph, case.lab(), max(1, len(case.graph.variables) // 10)
+    study = case.study(experiments="perturbation", per_round=each_round)
+    chosen = []
+    for budget in case.budgets():
+        while (left := budget - len(study.results)) and study.ask():
+            study.configure(per_round=min(each_round, left))
+            study.run(lab, rounds=1)
+        chosen.append(lab.score(map(Edge._make, study.graph().edges)).f1)
+    belief, scores = study.state.belief, study.state.scores
+    signed = [(edge, sign) for edge, sign in zip(graph.edges, graph.signs, strict=False) if sign]
+    intervals = [each.outlook.f1 for each in study.state.predictions if each.outlook]
+    random, reduction = _rivals(case)
+    return Figures(
+        world=case.world,
+        guess=case.guess,
+        graph=graph.name,
+        at_first=scores[0].f1,
+        chosen=chosen,
+        random=random,
+        reduction=reduction,
+        signs=fmean(belief.signs[belief.evidence.cell(e)] == s for e, s in signed)
+        if signed
+        else None,
+        covered=fmean(
+            round(f1.low, 9) <= round(scores[n].f1, 9) <= round(f1.high, 9)
+            for n, f1 in enumerate(intervals)
+        ),
+    )
+
+
+def _rivals(case: Case) -> tuple[list[float], float]:
+    names, lab, study = case.graph.names, case.lab(), case.study()
+    rng = np.random.default_rng(case.seed)
+    perturb = partial(Perturbation, read=tuple(names))
+    order = [perturb(names[at]) for _ in range(2) for at in rng.permutation(len(names))]
+    f1s = []
+    for budget in case.budgets():
+        for experiment in order[len(study.results) : budget]:
+            study.tell(dict(lab([experiment])), repeat=True)
+        f1s.append(lab.score(map(Edge._make, study.graph().edges)).f1)
+
+    moves = np.zeros((len(names), len(names)), bool)
+    for experiment, result in zip(order[: len(names)], study.results, strict=False):
+        moved = [result.readings.get(name, "unchanged") != "unchanged" for name in names]
+        moves[names.index(experiment.variable)] = moved
+    one_way = (moves & ~moves.T).astype(int)  # variables that move each other explain nothing
+    return f1s, score_masks(moves & (one_way @ one_way == 0), true_mask(case.graph)).f1
