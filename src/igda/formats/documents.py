@@ -8,10 +8,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from igda.formats.abilities import abilities_in
 from igda.formats.entries import NAME_HEADINGS, VARIABLE_COLUMNS, Entry
 from igda.formats.files import MEGABYTE, File, at, check_size, fault
-from igda.formats.marked import Attributes, Link, MarkedGraph, declared_graph, stated_link
+from igda.formats.marked import Attributes, Link, MarkedGraph, declared_graph, sign_in, stated_link
 from igda.formats.tables import EDGE_COLUMNS, Columns, positions_in
+from igda.formats.words import agreed_sign, may_stand_as_sign, sign_of
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import check_count
@@ -45,6 +47,7 @@ def read_json(file: File) -> MarkedGraph | None:
     for number, edge in enumerate(parts["edges"], 1):
         with at(file, f"edge {number}"):
             links.append(_link(edge, {"directed": parts.get("directed")}))
+    links = _with_signs(links, parts)
     credit = parts.get("provenance") or {}
     credit = credit if isinstance(credit, dict) else {"structure": credit}
     return replace(
@@ -67,9 +70,33 @@ def _link(edge: Any, remarks: dict[str, Any]) -> Link:
     raise IgdaError(f"The edge {quoted(edge)} is not a pair of names, [source, target].")
 
 
+def _with_signs(links: list[Link], parts: dict[str, Any]) -> list[Link]:
+    """Signs can stand in a list beside the edges, and among the `edge_attributes`."""
+    listed = parts.get("signs") or ["0"] * len(links)
+    if not isinstance(listed, list) or len(listed) != len(links):
+        raise IgdaError(f"'signs' must be a list with one sign for each of the {len(links)} edges.")
+    records = parts.get("edge_attributes")
+    among_attributes = {
+        (str(record.get("source")), str(record.get("target"))): sign_of(str(record.get("sign")))
+        for record in (records if isinstance(records, list) else ())
+        if isinstance(record, dict)
+    }
+    signed = []
+    for link, word in zip(links, map(str, listed), strict=True):
+        if not may_stand_as_sign(word):
+            raise IgdaError(f"{quoted(word)} is not a sign. Use 1, -1, or 0 if it is unknown.")
+        signs = (link.sign, sign_of(word), among_attributes.get((link.source, link.target), 0))
+        if 1 in signs and -1 in signs:
+            raise IgdaError(f"{link.source} → {link.target} is given both signs. Correct one.")
+        signed.append(link._replace(sign=agreed_sign(signs)))
+    return signed
+
+
 def render_json(graph: DescribedGraph, attributes: Attributes) -> str:
+    signs = [sign_in(attributes[edge]) for edge in graph.edges]
+    graph = graph.model_copy(update={"signs": signs if any(signs) else []})
     document = graph.model_dump(mode="json", exclude_none=True)
-    if any(attributes.values()):
+    if any(values.keys() - {"sign"} for values in attributes.values()):
         document["edge_attributes"] = [
             {**edge._asdict(), **values} for edge, values in attributes.items()
         ]
@@ -89,25 +116,33 @@ def _entries(file: File, listed: Any) -> list[Entry]:
             name, description, alias = (_text(fields.get(key), key) for key in VARIABLE_COLUMNS)
         # YAML's word for nothing can be a name, but it is no description.
         description = "" if description in ("null", "~") else description
-        entries.append(Entry(f"variable {number}", name, description, alias))
+        entries.append(
+            Entry(f"variable {number}", name, description, alias, fields.get("abilities", {}))
+        )
     return entries
 
 
 def _fields(item: Any) -> dict[str, Any]:
     if isinstance(item, dict):
-        fields = _known_fields(item)
+        fields = _variable_fields(item)
         is_pair = len(item) == 1 and not any(key.casefold() in NAME_HEADINGS for key in item)
         return _fields(list(*item.items())) if is_pair and "description" not in fields else fields
     if isinstance(item, list) and len(item) == 2:
         name, rest = item
-        if isinstance(rest, dict) and not _known_fields(rest):
+        if isinstance(rest, dict) and not (
+            _known_fields(rest, VARIABLE_COLUMNS) or abilities_in(rest)
+        ):
             raise IgdaError(f"{quoted(name)} needs a description, or a record that holds one.")
-        details = _known_fields(rest) if isinstance(rest, dict) else {"description": rest}
+        details = _variable_fields(rest) if isinstance(rest, dict) else {"description": rest}
         return details | {"name": name}
     return {"name": item}
 
 
-def _known_fields(record: dict[str, Any], columns: Columns = VARIABLE_COLUMNS) -> dict[str, Any]:
+def _variable_fields(record: dict[str, Any]) -> dict[str, Any]:
+    return _known_fields(record, VARIABLE_COLUMNS) | {"abilities": abilities_in(record)}
+
+
+def _known_fields(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
     values = list(record.values())
     return {key: values[i] for key, i in positions_in(list(record), columns).items()}
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from igda.formats.abilities import abilities_in
 from igda.formats.entries import Entry
 from igda.formats.files import File, at, fault
 from igda.formats.layout import layered
@@ -17,7 +18,10 @@ from igda.formats.marked import (
     declared_graph,
     labelled_graph,
     link_from_ends,
+    sign_in,
+    stated_sign,
 )
+from igda.formats.words import Sign
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import check_count
@@ -33,6 +37,7 @@ _TOKENS = r"""
     | (?P<sign> [][{{}}=;,:+] )
 """
 _DOT_MARKS = {"none": "-", "odot": "o"}
+_ARROWHEADS = {1: "", -1: "tee", 0: "empty"}
 _DAGITTY_MARKS = {"<": ">", ">": ">", "-": "-", "@": "o"}
 _MOST_EDGES_PLACED = 500
 
@@ -205,17 +210,31 @@ class Statements:
 def read_dot(file: File) -> MarkedGraph:
     statements = Statements(file, file.text, dagitty=False)
     nodes = {_unescaped(key): _entry(key, node) for key, node in statements.nodes.items()}
-    links = [_link(file, arrow) for arrow in statements.arrows]
+    has_bars = any(_head(arrow) == "tee" for arrow in statements.arrows)
+    links = [_link(file, arrow, _sign(arrow, has_bars)) for arrow in statements.arrows]
     return labelled_graph(file, nodes, links, _unescaped(statements.settings.get("domain", "")))
 
 
 def _entry(key: str, node: Node) -> Entry:
     label = node.values.get("label", "").replace("\\N", key)
     description, alias = (_unescaped(node.values.get(k, "")) for k in ("description", "alias"))
-    return Entry(node.line, _unescaped(label), description, alias)
+    return Entry(node.line, _unescaped(label), description, alias, abilities_in(node.values))
 
 
-def _link(file: File, arrow: Arrow) -> Link:
+def _head(arrow: Arrow) -> str:
+    return arrow.values.get("arrowtail" if arrow.values.get("dir") == "back" else "arrowhead", "")
+
+
+def _sign(arrow: Arrow, has_bars: bool) -> Sign:
+    """A bar inhibits. A plain arrow activates, but only in a drawing that has bars too."""
+    if (stated := stated_sign(arrow.values.items())) or "sign" in arrow.values:
+        return stated
+    if _head(arrow) == "tee":
+        return -1
+    return 1 if has_bars and _head(arrow) in ("", "normal", "vee") else 0
+
+
+def _link(file: File, arrow: Arrow, sign: Sign) -> Link:
     """The edge as Graphviz would draw it, which `dir` and the arrow shapes can change."""
     if arrow.sign not in ("->", "--"):
         raise fault(file, arrow.line, f"{arrow.sign} is not DOT. A dagitty graph starts 'dag {{'.")
@@ -226,7 +245,7 @@ def _link(file: File, arrow: Arrow) -> Link:
         tail if direction in ("back", "both") else "-",
         head if direction in ("forward", "both") else "-",
     )
-    return link_from_ends(_unescaped(arrow.left), _unescaped(arrow.right), ends, arrow.line)
+    return link_from_ends(_unescaped(arrow.left), _unescaped(arrow.right), ends, arrow.line, sign)
 
 
 def _unescaped(text: str) -> str:
@@ -237,8 +256,12 @@ def render_dot(graph: DescribedGraph, attributes: Attributes) -> str:
     lines = ["rankdir=LR", *([f"domain={_for_dot(graph.domain)}"] if graph.domain else [])]
     for variable in graph.variables:
         lines.append(_for_dot(variable.name) + _listed(variable.model_dump(exclude={"name"})))
+    is_signed = any(map(sign_in, attributes.values()))
     for edge, values in attributes.items():
-        style = {"style": "dashed"} if values.get("status") == "predicted" else {}
+        style = {
+            "style": "dashed" if values.get("status") == "predicted" else "",
+            "arrowhead": _ARROWHEADS[sign_in(values)] if is_signed else "",
+        }
         lines.append(" -> ".join(map(_for_dot, edge)) + _listed({**values, **style}))
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
@@ -260,10 +283,10 @@ def read_dagitty(file: File) -> MarkedGraph:
     start = opening.start() if opening else 0
     statements = Statements(file, "\n" * text.count("\n", 0, start) + text[start:], dagitty=True)
     entries = [Entry(node.line, name) for name, node in statements.nodes.items() if name != "graph"]
-    links = [
-        link_from_ends(left, right, (_DAGITTY_MARKS[sign[0]], _DAGITTY_MARKS[sign[-1]]), line)
-        for left, sign, right, line, _ in statements.arrows
-    ]
+    links = []
+    for left, shape, right, line, values in statements.arrows:
+        ends = _DAGITTY_MARKS[shape[0]], _DAGITTY_MARKS[shape[-1]]
+        links.append(link_from_ends(left, right, ends, line, stated_sign(values.items())))
     return declared_graph(file, entries, links)
 
 
@@ -272,7 +295,10 @@ def render_dagitty(graph: DescribedGraph, attributes: Attributes) -> str:
     if len(graph.edges) <= _MOST_EDGES_PLACED:  # without positions, dagitty scatters the nodes
         places = layered(graph.names, graph.edges).positions
         nodes = [f'{_for_dagitty(name)} [pos="{x:.3f},{y:.3f}"]' for name, (x, y) in places.items()]
-    edges = [" -> ".join(map(_for_dagitty, edge)) for edge in graph.edges]
+    edges = [
+        " -> ".join(map(_for_dagitty, edge)) + _listed({"sign": sign_in(attributes[edge]) or None})
+        for edge in graph.edges
+    ]
     return "\n".join(["dag {", *nodes, *edges, "}", ""])
 
 

@@ -1,8 +1,9 @@
 """Variables as a file lists them, and the checks that every such list must pass."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from igda.formats.abilities import as_abilities
 from igda.formats.files import File, Place, at, fault
 from igda.formats.tables import Columns, heading
 from igda.graphs.errors import quoted, validating
@@ -38,6 +39,8 @@ class Entry(NamedTuple):
     name: str
     description: str = ""
     alias: str = ""
+    abilities: Mapping[str, str] = {}
+    """The words for fields such as `can_hold`."""
 
 
 def may_be_a_name(cell: str) -> bool:
@@ -50,11 +53,12 @@ def checked_variables(file: File, entries: Sequence[Entry]) -> list[Variable]:
         check_count(len(entries))
     places: dict[str, Place] = {}
     variables = []
-    for place, name, description, alias in entries:
+    for place, name, description, alias, abilities in entries:
         if not name.strip():
             raise fault(file, place, "A variable has no name.")
         with at(file, place), validating(quoted(name)):
-            variable = Variable(name=name, description=description, alias=alias or None)
+            texts = {"name": name, "description": description, "alias": alias or None}
+            variable = Variable.model_validate({**texts, **as_abilities(abilities)})
         if variable.name in places:
             first = places[variable.name]
             also = f" (also on line {first})" if isinstance(first, int) and first != place else ""

@@ -11,6 +11,7 @@ from igda.formats.documents import DOCUMENT_ENDINGS
 from igda.formats.files import File, at, ending_of, fault
 from igda.formats.marked import Attributes, Link, MarkedGraph
 from igda.formats.tables import EDGE_COLUMNS, WORKBOOK_ENDINGS, is_table, opens_with, positions_in
+from igda.formats.words import Sign, agreed_sign
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted, some, suggestion
 from igda.graphs.variables import Edge
@@ -43,7 +44,7 @@ FORMATS = {
     "svg": Format("picture", (".svg",)),
 }
 
-_SIGNS = {"undirected": "—", "bidirected": "↔", "partly directed": "?"}
+_MARKS = {"undirected": "—", "bidirected": "↔", "partly directed": "?"}
 
 
 def read_marked(file: File) -> MarkedGraph | None:
@@ -80,11 +81,16 @@ def find_graph(file: File) -> DescribedGraph | None:
         raise fault(file, None, "The graph has no variables.")
     if loops := dict.fromkeys(link.source for link in marked.links if link.source == link.target):
         _log.warning("%s: Left out the self loops on %s.", file, ", ".join(loops))
+    stated: dict[Edge, list[Sign]] = {}
+    for link in links:
+        stated.setdefault(Edge(link.source, link.target), []).append(link.sign)
+    signs = list(map(agreed_sign, stated.values()))
     return DescribedGraph(
         name=marked.name or Path(file.name).stem,
         domain=marked.domain,
         variables=marked.variables,
-        edges=list(dict.fromkeys(Edge(link.source, link.target) for link in links)),
+        edges=list(stated),
+        signs=signs if any(signs) else [],
         provenance=marked.provenance,
     )
 
@@ -111,6 +117,8 @@ def render_graph(
         raise fault(name, None, cause)
     render = resolve_name(f"{__package__}.{row.module}:render_{format.lower()}")
     beside = {edge: (attributes or {}).get(edge, {}) for edge in graph.edges}
+    for edge, sign in zip(graph.edges, graph.signs, strict=False):
+        beside[edge] = {**beside[edge], "sign": sign}
     with at(name):
         content: str | bytes = render(graph, beside)
     return content.encode(errors="replace") if isinstance(content, str) else content
@@ -143,8 +151,8 @@ def _likely_format(file: File) -> str | None:
 def _no_direction(links: list[Link]) -> str:
     counts = Counter(link.kind for link in links)
     named = [
-        f"{source} {_SIGNS[kind]} {target}" + (f" (line {line})" if line else "")
-        for source, target, kind, line in links
+        f"{source} {_MARKS[kind]} {target}" + (f" (line {line})" if line else "")
+        for source, target, kind, line, _ in links
     ]
     return (
         f"{len(links)} {'edge has' if len(links) == 1 else 'edges have'} no single direction "

@@ -10,11 +10,13 @@ from igda.formats.marked import (
     declared_graph,
     link_from_ends,
     mentioned_graph,
+    sign_in,
     stated_link,
 )
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted
 
+_RELATIONS = {1: "activates", -1: "inhibits", 0: "causes"}
 _NODES, _EDGES = "Graph Nodes:", "Graph Edges:"
 _SECTION = re.compile(r"(Graph|Ambiguous|Underline|Dotted) .*:")
 _EDGE = re.compile(r"(?:\d+\.\s+)?(\S+)\s+([-<o])-([->o])\s+(\S+)(\s.*)?")
@@ -36,7 +38,10 @@ def read_sif(file: File) -> MarkedGraph:
 
 
 def render_sif(graph: DescribedGraph, attributes: Attributes) -> str:
-    lines = [f"{source}\tcauses\t{target}\n" for source, target in graph.edges]
+    lines = [
+        f"{edge.source}\t{_RELATIONS[sign_in(attributes[edge])]}\t{edge.target}\n"
+        for edge in graph.edges
+    ]
     # In a file without any tab, spaces would divide the names.
     lines += [f"{name}\t\n" for name in graph.isolated()]
     return "".join(lines)

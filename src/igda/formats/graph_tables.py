@@ -1,5 +1,6 @@
 """A graph in a table: an edge list or an adjacency matrix."""
 
+import logging
 import re
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from igda.formats.entries import (
 )
 from igda.formats.files import File, at, fault
 from igda.formats.marked import (
+    SIGN_HEADINGS,
     Attributes,
     Link,
     MarkedGraph,
@@ -34,9 +36,12 @@ from igda.formats.tables import (
     positions_in,
     read_sheets,
 )
+from igda.formats.words import may_stand_as_sign
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.variables import known_name
+
+_log = logging.getLogger(__name__)
 
 _COLUMNS: Columns = {
     **EDGE_COLUMNS,
@@ -96,9 +101,20 @@ def _from_edge_list(file: File, table: Table) -> MarkedGraph:
             source, target = (name_in(cells[positions[end]]) for end in EDGE_COLUMNS)
             mentions += [Entry(line, name) for name in (source, target) if name]
             if target:
-                remarks = zip(header.cells, cells, strict=True)
+                remarks = list(zip(header.cells, cells, strict=True))
                 links.append(stated_link(source, target, remarks, line))
+    _mention_unread_signs(file, table)
     return mentioned_graph(file, mentions, links)
+
+
+def _mention_unread_signs(file: File, table: Table) -> None:
+    """They are not refused, since `sign.` can stand for significance."""
+    for position in positions_in(table.header.cells, {"sign": SIGN_HEADINGS}).values():
+        words = ((line, unguarded(cells[position])) for line, cells in table.rows)
+        if unread := [(word, line) for line, word in words if not may_stand_as_sign(word)]:
+            _log.warning(
+                "%s: %r on line %d is not a sign, so such edges have none.", file, *unread[0]
+            )
 
 
 def render_csv(graph: DescribedGraph, attributes: Attributes) -> str:

@@ -10,7 +10,9 @@ from unicodedata import normalize
 
 from igda.formats.entries import Entry, checked_variables
 from igda.formats.files import File, at, fault
+from igda.formats.spreadsheet_text import unguarded
 from igda.formats.tables import RESULT_HEADINGS, heading
+from igda.formats.words import NEGATIVE, POSITIVE, Sign, agreed_sign, is_word, sign_of
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.outcomes import WORDS
 from igda.graphs.variables import Edge, Variable, known_name, tidy_name
@@ -21,19 +23,19 @@ Kind = Literal["directed", "undirected", "bidirected", "partly directed"]
 Attributes = Mapping[Edge, Mapping[str, float | str]]
 """What to write beside each edge, such as its confidence and its status."""
 
+SIGN_HEADINGS = ("sign", "signs", "polarity")
 _DIRECTION_HEADINGS = ("direction", "directed", "directionality", "orientation")
 _KIND_HEADINGS = (
     *("type", "kind", "edgetype", "edgekind", "link", "linktype", "arrow"),
     *("interaction", "interactiontype", "relation", "relationtype", "relationship"),
 )
 _PRESENCE_HEADINGS = ("edge", "weight", "score", "value", "status", "rule", *RESULT_HEADINGS)
+_NUMBERED_SIGN_HEADINGS = (*SIGN_HEADINGS, "direction", "interaction", "relation")
+"""Under any other heading, 1 is a weight, a code or a yes."""
 
 _FORWARD = r"forwards?|[-=]+>|[→⟶⇒]"
 _BACKWARD = r"reversed?|backwards?|back|<[-=]+|\|-+|[←⟵⇐]"
-_SIGNS = (
-    r"[-+−]|[-+−]?1([.,]0+)?|-+\||⊣|up|down|pos(itive)?|neg(ative)?|inverse|causes"
-    r"|(activat|inhibit|stimulat|repress|promot|(up|down)[- ]?regulat|increas|decreas)\w*"
-)
+_SIGNS = f"causes|{POSITIVE}|{NEGATIVE}"
 _KINDS: dict[Kind, str] = {
     "directed": f"directed|unidirectional|one[- ]way|true|yes|[ty]|{_FORWARD}|{_BACKWARD}|{_SIGNS}",
     "undirected": (
@@ -53,6 +55,7 @@ class Link(NamedTuple):
     target: str
     kind: Kind = "directed"
     line: int | None = None
+    sign: Sign = 0
 
 
 @dataclass(frozen=True)
@@ -112,21 +115,21 @@ def labelled_graph(
     return replace(declared_graph(file, entries, named), domain=domain)
 
 
-def link_from_ends(left: str, right: str, ends: tuple[str, str], line: int) -> Link:
+def link_from_ends(left: str, right: str, ends: tuple[str, str], line: int, sign: Sign = 0) -> Link:
     """`ends` are the marks at the two names: "-" a tail, ">" an arrowhead, "o" a circle."""
     if ends == (">", "-"):
-        return Link(right, left, "directed", line)
+        return Link(right, left, "directed", line, sign)
     kinds: dict[tuple[str, str], Kind] = {
         ("-", ">"): "directed",
         ("-", "-"): "undirected",
         (">", ">"): "bidirected",
     }
-    return Link(left, right, kinds.get(ends, "partly directed"), line)
+    return Link(left, right, kinds.get(ends, "partly directed"), line, sign)
 
 
 def _kind_of(word: str) -> Kind | None:
     """None for a word that says nothing of direction, such as the name of a mechanism."""
-    return next((kind for kind, pattern in _KINDS.items() if _is(pattern, word)), None)
+    return next((kind for kind, pattern in _KINDS.items() if is_word(pattern, word)), None)
 
 
 def means_absent(word: str) -> bool:
@@ -135,18 +138,34 @@ def means_absent(word: str) -> bool:
 
 
 def stated_link(
-    source: str, target: str, remarks: Iterable[tuple[str, str]], line: int | None = None
+    source: str, target: str, remarks: Sequence[tuple[str, str]], line: int | None = None
 ) -> Link:
     """The edge as all its remarks state it. A remark is a heading and the word under it."""
     words = [_checked(heading(title), word.strip()) for title, word in remarks]
     for kind in map(_kind_of, filter(None, words)):
         if kind and kind != "directed":
             return Link(source, target, kind, line)
-    if not any(_is(_BACKWARD, word) for word in words):
-        return Link(source, target, "directed", line)
-    if any(_is(_FORWARD, word) for word in words):
+    if not any(is_word(_BACKWARD, word) for word in words):
+        return Link(source, target, "directed", line, stated_sign(remarks))
+    if any(is_word(_FORWARD, word) for word in words):
         raise IgdaError("The edge is marked both as forward and as reversed. Keep one.")
-    return Link(target, source, "directed", line)
+    return Link(target, source, "directed", line, stated_sign(remarks))
+
+
+def stated_sign(remarks: Iterable[tuple[str, object]]) -> Sign:
+    """What the remarks beside an edge say of its sign. Other words leave it unknown."""
+    signs = []
+    for key, value in remarks:
+        title, word = heading(key), unguarded(str(value).strip())
+        may_say = title in (*_DIRECTION_HEADINGS, *_KIND_HEADINGS, "edge") and "1" not in word
+        if may_say or title in _NUMBERED_SIGN_HEADINGS:
+            signs.append(sign_of(word))
+    return agreed_sign(signs)
+
+
+def sign_in(values: Mapping[str, float | str]) -> int:
+    """Of an edge that is being written."""
+    return int(values.get("sign", 0))
 
 
 def _checked(title: str, word: str) -> str:
@@ -170,7 +189,3 @@ def _checked(title: str, word: str) -> str:
             "Remove the edge, or the column."
         )
     return word
-
-
-def _is(pattern: str, word: str) -> bool:
-    return bool(re.fullmatch(pattern, word.casefold().replace("_", " ")))

@@ -2,14 +2,16 @@
 
 import io
 import re
+from collections.abc import Mapping
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import networkx as nx
 
+from igda.formats.abilities import abilities_in
 from igda.formats.entries import Entry
 from igda.formats.files import File, fault
-from igda.formats.marked import Attributes, Kind, Link, MarkedGraph, labelled_graph
+from igda.formats.marked import Attributes, Kind, Link, MarkedGraph, labelled_graph, stated_sign
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError, quoted
 
@@ -24,8 +26,10 @@ def read_graphml(file: File) -> MarkedGraph:
         raise IgdaError("A GraphML file must hold one graph, with no hyperedges.")
     keys = {key.get("id"): key.get("attr.name", "").casefold() for key in root.findall("{*}key")}
 
-    def data(element: Element) -> dict[str | None, str]:
-        return {keys.get(item.get("key")): item.text or "" for item in element.findall("{*}data")}
+    def data(element: Element) -> dict[str, str]:
+        return {
+            keys.get(item.get("key"), ""): item.text or "" for item in element.findall("{*}data")
+        }
 
     nodes: dict[str, Entry] = {}
     for node in root.iterfind(".//{*}node"):
@@ -36,9 +40,9 @@ def read_graphml(file: File) -> MarkedGraph:
             raise IgdaError(f"Two nodes have the id {quoted(key)}.")
         drawn_label = node.findtext(".//{*}NodeLabel", "")  # where yEd keeps it
         name = values.get("name") or values.get("label") or drawn_label
-        nodes[key] = Entry(None, name, values.get("description", ""), values.get("alias", ""))
+        nodes[key] = _entry(name, values)
     links = [
-        _link(edge, graph.get("edgedefault") == "directed")
+        _link(edge, graph.get("edgedefault") == "directed", data(edge))
         for graph in root.iterfind(".//{*}graph")
         for edge in graph.iterfind("{*}edge")
     ]
@@ -55,11 +59,18 @@ def _parse_xml(file: File) -> Element:
         raise fault(file, error.position[0], f"This is not valid XML ({cause}).") from None
 
 
-def _link(edge: Element, by_default: bool) -> Link:
+def _entry(name: object, values: Mapping[str, object]) -> Entry:
+    description, alias = (str(values.get(key, "")) for key in ("description", "alias"))
+    return Entry(None, str(name), description, alias, abilities_in(values))
+
+
+def _link(edge: Element, by_default: bool, values: Mapping[str, str]) -> Link:
     stated = edge.get("directed")
     directed = by_default if stated is None else stated.casefold() in ("true", "1")
     kind: Kind = "directed" if directed else "undirected"
-    return Link(edge.get("source", ""), edge.get("target", ""), kind)
+    return Link(
+        edge.get("source", ""), edge.get("target", ""), kind, sign=stated_sign(values.items())
+    )
 
 
 def render_graphml(graph: DescribedGraph, attributes: Attributes) -> bytes:
@@ -81,16 +92,14 @@ def read_gml(file: File) -> MarkedGraph:
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise IgdaError("This is not valid GML: a graph, node or edge is malformed.") from None
     nodes = {
-        str(key): Entry(
-            None,
-            str(values.get("label", values.get("name", ""))),
-            str(values.get("description", "")),
-            str(values.get("alias", "")),
-        )
+        str(key): _entry(values.get("label", values.get("name", "")), values)
         for key, values in network.nodes(data=True)
     }
     kind: Kind = "directed" if network.is_directed() else "undirected"
-    links = [Link(str(source), str(target), kind) for source, target in network.edges()]
+    links = [
+        Link(str(source), str(target), kind, sign=stated_sign(values.items()))
+        for source, target, values in network.edges(data=True)
+    ]
     return labelled_graph(file, nodes, links, str(network.graph.get("domain", "")))
 
 
@@ -108,9 +117,11 @@ def _attributed(graph: DescribedGraph, attributes: Attributes) -> "nx.DiGraph[st
 
 
 def _plain(values: dict[str, float | str]) -> dict[str, float | str]:
-    """One type for all numbers, since a GraphML key has only one; nothing for what is blank."""
-    return {
-        key: _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else float(value)
-        for key, value in values.items()
-        if value not in ("", None)
-    }
+    return {key: _typed(key, value) for key, value in values.items() if value not in ("", None)}
+
+
+def _typed(key: str, value: float | str) -> float | str:
+    """A GraphML key has only one type, so a confidence of 100 must be a float too."""
+    if isinstance(value, str):
+        return _NOT_IN_XML.sub(" ", value)
+    return value if key == "sign" or isinstance(value, bool) else float(value)

@@ -5,7 +5,7 @@ import logging
 import textwrap
 import warnings
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -17,7 +17,7 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from igda.formats.layout import Layout, Point, layered
-from igda.formats.marked import Attributes
+from igda.formats.marked import Attributes, sign_in
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.variables import Edge
@@ -29,9 +29,15 @@ _log = logging.getLogger(__name__)
 _FONT_SIZE, _LINE_HEIGHT, _LETTERS_A_LINE, _MOST_LINES = 10, 12, 18, 5
 _PADDING, _LAYER_GAP, _ROW_GAP, _MARGIN, _HEAD = 6, 60, 14, 20, 6
 _DPI, _MOST_PIXELS, _LONGEST_SIDE = 150, 40_000_000, 30_000
-_INK, _FILL = "#1f2d3d", "#eef3f8"
+_INK, _FILL, _INHIBITING = "#1f2d3d", "#eef3f8", "#b3261e"
 _PREDICTED: dict[str, Any] = {"color": "#6b7f94", "linestyle": (0, (4, 2.5)), "linewidth": 1.0}
 _SETTLED: dict[str, Any] = {"color": _INK, "linestyle": "solid", "linewidth": 1.2}
+
+_Port = tuple[float, list[str], Edge, int]
+_Head = Literal["arrow", "bar", "hollow arrow"]
+_HEADS: dict[int, _Head] = {1: "arrow", -1: "bar", 0: "hollow arrow"}
+_MEANINGS = {1: "activates", -1: "inhibits", 0: "sign unknown"}
+_BAR_GAP, _MOST_HEADS_APART, _LEGEND_STEP = 3, 8, 78
 # Names are not formulas; they stay text in SVG; and one graph always gives the same file.
 _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
@@ -72,15 +78,20 @@ def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
         for name in graph.names
     }
     lines = [line for label in labels.values() for line in label]
+    signs = {edge: sign_in(attributes[edge]) for edge in graph.edges}
+    is_signed = any(signs.values())
+    text_height = max(map(len, labels.values()), default=1) * _LINE_HEIGHT + 2 * _PADDING
+    unscaled = layered(list(labels), graph.edges)
     box = (
         max(map(_text_width, lines), default=0) + 2 * _PADDING,
-        max(map(len, labels.values()), default=1) * _LINE_HEIGHT + 2 * _PADDING,
+        max(text_height, _room_for_heads(unscaled) if is_signed else 0),
     )
-    layout = _scaled(layered(list(labels), graph.edges), box)
+    layout = _scaled(unscaled, box)
     predicted = {edge for edge in graph.edges if attributes[edge].get("status") == "predicted"}
-    figure, axes = _canvas(layout, box, with_legend=bool(predicted))
+    figure, axes = _canvas(layout, box, legend_rows=bool(predicted) + is_signed)
     for edge, route in _with_ports(layout, box[1]).items():
-        _draw_edge(axes, route, box[0], _PREDICTED if edge in predicted else _SETTLED)
+        head = _HEADS[signs[edge]] if is_signed else "arrow"
+        _draw_edge(axes, route, box[0], head, _PREDICTED if edge in predicted else _SETTLED)
     for name, (x, y) in layout.positions.items():
         corner = (x - box[0] / 2, y - box[1] / 2)
         outline = "round,pad=0,rounding_size=5"
@@ -90,7 +101,23 @@ def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
         samples = [Line2D([], [], **_SETTLED), Line2D([], [], **_PREDICTED)]
         meanings = ["confirmed or required", "predicted"]
         figure.legend(samples, meanings, loc="lower left", ncols=2, frameon=False, fontsize=9)
+    if is_signed:
+        _explain_heads(axes, {1, -1, *signs.values()}, above_a_legend=bool(predicted))
     return figure
+
+
+def _room_for_heads(layout: Layout) -> float:
+    """Arrowheads may overlap, but bars that do cannot be told apart."""
+    most = max(map(len, _sides(layout)))
+    return min(most, _MOST_HEADS_APART) * (_HEAD + 1) + _PADDING
+
+
+def _explain_heads(axes: Axes, signs: set[int], *, above_a_legend: bool) -> None:
+    left, y = axes.get_xlim()[0] + 8, axes.get_ylim()[0] - 13 - above_a_legend * _MARGIN
+    for position, sign in enumerate(sign for sign in _MEANINGS if sign in signs):
+        x = left + position * _LEGEND_STEP
+        _draw_edge(axes, [(x, y), (x + 20, y)], 0, _HEADS[sign], _SETTLED)
+        axes.text(x + 25, y, _MEANINGS[sign], size=9, va="center")
 
 
 def _text_width(line: str) -> float:
@@ -109,28 +136,33 @@ def _scaled(layout: Layout, box: Point) -> Layout:
     )
 
 
-def _canvas(layout: Layout, box: Point, *, with_legend: bool) -> tuple[Figure, Axes]:
+def _canvas(layout: Layout, box: Point, *, legend_rows: int) -> tuple[Figure, Axes]:
     points = [*layout.positions.values(), *(p for route in layout.routes.values() for p in route)]
     left, top = -box[0] / 2 - _MARGIN, -box[1] / 2 - _MARGIN
     width = max((x for x, _ in points), default=0) - 2 * left
     height = max((y for _, y in points), default=0) - 2 * top
-    if with_legend:
-        width, height = max(width, 260), height + _MARGIN
+    if legend_rows:
+        width, height = max(width, 260), height + legend_rows * _MARGIN
     figure = Figure(figsize=(width / 72, height / 72))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top))
     axes.set_axis_off()
     return figure, axes
 
 
-def _with_ports(layout: Layout, box_height: float) -> dict[Edge, list[Point]]:
-    """Spread the edges along each side of a box, so that their arrowheads stay apart."""
-    routes = {edge: list(route) for edge, route in layout.routes.items()}
-    sides: dict[tuple[str, bool], list[tuple[float, list[str], Edge, int]]] = {}
-    for edge, route in routes.items():
+def _sides(layout: Layout) -> list[list[_Port]]:
+    """For each side of each box, the edges that start or end there."""
+    sides: dict[tuple[str, bool], list[_Port]] = {}
+    for edge, route in layout.routes.items():
         for name, end, next_to in ((edge.source, 0, 1), (edge.target, -1, -2)):
             side = sides.setdefault((name, route[next_to][0] > route[end][0]), [])
             side.append((route[next_to][1], sorted(edge), edge, end))
-    for side in sides.values():
+    return list(sides.values())
+
+
+def _with_ports(layout: Layout, box_height: float) -> dict[Edge, list[Point]]:
+    """Spread the edges along each side of a box, so that their arrowheads stay apart."""
+    routes = {edge: list(route) for edge, route in layout.routes.items()}
+    for side in _sides(layout):
         step = min(_HEAD + 1, (box_height - _PADDING) / len(side))
         for order, (*_, edge, end) in enumerate(sorted(side)):
             x, y = routes[edge][end]
@@ -138,12 +170,14 @@ def _with_ports(layout: Layout, box_height: float) -> dict[Edge, list[Point]]:
     return routes
 
 
-def _draw_edge(axes: Axes, route: list[Point], box_width: float, style: dict[str, Any]) -> None:
+def _draw_edge(
+    axes: Axes, route: list[Point], box_width: float, head: _Head, style: dict[str, Any]
+) -> None:
     """Level within each layer, so that it crosses no box, and curved between layers."""
     forward = 1 if route[-1][0] > route[0][0] else -1
     half = forward * box_width / 2
     tip_x, tip_y = route[-1][0] - half, route[-1][1]
-    base = tip_x - forward * _HEAD
+    base = tip_x - forward * (_BAR_GAP if head == "bar" else _HEAD)
     points: list[Point] = []
     codes = []
     for (x, y), (next_x, next_y) in pairwise(route):
@@ -152,5 +186,12 @@ def _draw_edge(axes: Axes, route: list[Point], box_width: float, style: dict[str
         codes += [Path.LINETO if points else Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4]
         points += [(start, y), (middle, y), (middle, next_y), (end, next_y)]
     axes.add_artist(PathPatch(Path(points, codes), fill=False, **style))
-    head = [(tip_x, tip_y), (base, tip_y - _HEAD / 2.4), (base, tip_y + _HEAD / 2.4)]
-    axes.add_artist(Polygon(head, color=style["color"], linewidth=0))
+    corners = [(base, tip_y - _HEAD / 2.4), (base, tip_y + _HEAD / 2.4)]
+    color = style["color"]
+    if head == "bar":
+        ends = [(base, tip_y - _HEAD / 2), (base, tip_y + _HEAD / 2)]
+        axes.add_artist(Polygon(ends, closed=False, fill=False, color=_INHIBITING, linewidth=1.5))
+    elif head == "hollow arrow":
+        axes.add_artist(Polygon([(tip_x, tip_y), *corners], fc="white", ec=color, linewidth=0.8))
+    else:
+        axes.add_artist(Polygon([(tip_x, tip_y), *corners], color=color, linewidth=0))

@@ -221,15 +221,19 @@ def no_header(file: File, sheets: Sequence[Sheet], wanted: str) -> IgdaError:
     return fault(file, row.line, f"The table needs a header with {wanted}, but has {found}.")
 
 
+def refuse_twins(file: File, header: Row, positions: Iterable[int]) -> None:
+    headings = [heading(cell) for cell in header.cells]
+    for position in positions:
+        if headings.count(headings[position]) > 1:
+            cause = f"Two columns are called {quoted(header.cells[position])}. Rename one."
+            raise fault(file, header.line, cause)
+
+
 def _find(sheet: Sheet, columns: Columns, required: Collection[str]) -> Table | None:
     for index, row in enumerate(sheet.rows[:HEADER_DEPTH]):
         positions = positions_in(row.cells, columns)
         if positions.keys() >= set(required) and _only_titles_above(sheet, index, len(positions)):
-            headings = [heading(cell) for cell in row.cells]
-            for position in positions.values():
-                if headings.count(headings[position]) > 1:
-                    cause = f"Two columns are called {quoted(row.cells[position])}. Rename one."
-                    raise fault(sheet.file, row.line, cause)
+            refuse_twins(sheet.file, row, positions.values())
             return Table(sheet, row, sheet.below(index), columns, positions)
     return None
 

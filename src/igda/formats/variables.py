@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from igda.formats.abilities import ability_columns
 from igda.formats.documents import DOCUMENT_ENDINGS, entries_and_domain
 from igda.formats.entries import (
     CLEAR_NAME_HEADINGS,
@@ -76,17 +77,22 @@ def _table_entries(file: File) -> list[Entry]:
     elif len(sheets) != 1 or not (entries := _bare_column(sheets[0])):
         raise no_header(file, sheets, "the columns name and description")
     plain = []
-    for line, name, description, alias in entries:
+    for line, name, description, alias, abilities in entries:
         with at(file, line):
-            plain.append(Entry(line, name_in(name), unguarded(description), unguarded(alias)))
+            texts = name_in(name), unguarded(description), unguarded(alias)
+        plain.append(Entry(line, *texts, abilities))
     return plain
 
 
 def _under_header(file: File, table: Table) -> list[Entry]:
-    entries = [Entry(line, **cells) for line, cells in table.records()]
+    columns = ability_columns(table)
+    entries = [
+        Entry(line, **cells, abilities={field: row.cells[i] for field, i in columns.items()})
+        for (line, cells), row in zip(table.records(), table.rows, strict=True)
+    ]
     header = table.header
     title = header.cells[table.positions["name"]]
-    has_other_columns = len(header.filled()) > len(table.positions)
+    has_other_columns = len(header.filled()) > len(table.positions) + len(columns)
     is_numbered = entries and all(re.fullmatch(r"\d{1,3}", entry.name) for entry in entries)
     if heading(title).endswith("id") and is_numbered and has_other_columns:
         cause = f"{title!r} seems to number the rows. Call the column of names 'name'."
@@ -144,7 +150,7 @@ def _list_entries(file: File) -> list[Entry]:
     lines = _without_group_names(_without_header(file, lines))
     if any(line.has_bullet for line in lines):
         lines = _bullets(file, lines)
-    entries = [Entry(line.number, *_DIVIDER.split(line.text, maxsplit=1)) for line in lines]
+    entries = [_list_entry(line) for line in lines]
     if entries and all(re.search(r"[,;]| -+> ", entry.name) for entry in entries):
         raise fault(
             file,
@@ -153,6 +159,11 @@ def _list_entries(file: File) -> list[Entry]:
             "or give the table a header with the columns name and description.",
         )
     return entries
+
+
+def _list_entry(line: _Line) -> Entry:
+    name, *description = _DIVIDER.split(line.text, maxsplit=1)
+    return Entry(line.number, name, "".join(description))
 
 
 def _without_header(file: File, lines: list[_Line]) -> list[_Line]:
