@@ -64,6 +64,8 @@ def tell(
             conflicts.append(_conflict(old, answer))
         outcome = combined(old and old.outcome, answer.outcome, replace=replace)
         if outcome == {}:
+            if from_sheet and not (old and old.readings):
+                continue  # its rows only say "not read", so it stays as it is
             raise IgdaError(f"There is no reading for '{experiment}'. Nothing was recorded.")
         if old and old.outcome == outcome:
             if (note := _note(old.note, answer, replace)) != old.note:
@@ -177,7 +179,9 @@ def _note(old: str, answer: Answer, replace: bool) -> str:
     new = answer.note
     if answer.corrects or not old or (replace and new):
         return new
-    return old if not new or f"; {new}; " in f"; {old}; " else f"{old}; {new}"
+    # A sheet that is told again as it fills repeats the notes that it had before.
+    had = old.split("; ")
+    return "; ".join([old, *(part for part in new.split("; ") if part and part not in had)])
 
 
 def _results_for(evidence: Evidence, wanted: set[Experiment]) -> dict[Experiment, list[Result]]:

@@ -1,7 +1,7 @@
 """Takes each input of a study as a path, a `File`, plain data or its own model."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -78,9 +78,9 @@ def cells_from(given: DataLike) -> Cells:
     return as_cells(given)
 
 
-def answers_from(given: ResultsLike, names: Collection[str], note: str = "") -> list[Answer]:
+def answers_from(given: ResultsLike, variables: Sequence[Variable], note: str = "") -> list[Answer]:
     if isinstance(given, _FILES):
-        given = read_results(as_file(given), names)
+        given = read_results(as_file(given), variables)
     if not isinstance(given, list) or not all(isinstance(answer, Answer) for answer in given):
         given = as_answers(given)
     return [answer._replace(note=answer.note or note) for answer in given]

@@ -157,7 +157,7 @@ class Study:
         """
         if replace and repeat:
             raise IgdaError("A result is either a correction or a repeat. Choose one.")
-        answers = inputs.answers_from(results, self.state.evidence.index, note)
+        answers = inputs.answers_from(results, self.variables, note)
         from_sheet = not isinstance(results, Mapping) and not any(a.corrects for a in answers)
         if from_sheet and not (replace or repeat):
             for stale in telling.taken_back(self.state.evidence, answers):

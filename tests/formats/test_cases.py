@@ -39,5 +39,5 @@ def test_result_sheet(name):
         assert_refused(expected["error"], read_results, path, RESULTS["known_variables"])
     else:
         answers = read_results(load(path), RESULTS["known_variables"])
-        assert [list(a.edge) for a in answers if a.present] == expected["present"]
-        assert [list(a.edge) for a in answers if not a.present] == expected["absent"]
+        assert [list(a.experiment) for a in answers if a.outcome] == expected["present"]
+        assert [list(a.experiment) for a in answers if not a.outcome] == expected["absent"]

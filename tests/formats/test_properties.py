@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from igda.formats.files import File
 from igda.formats.graph_formats import FORMATS, read_graph, render_graph
 from igda.formats.knowledge import read_costs, read_knowledge
-from igda.formats.sheets import read_results, render_sheet
+from igda.formats.sheets import read_results, render_sheet, rows_for
 from igda.formats.variables import read_variables
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.experiments import Answer
+from igda.graphs.experiments import Answer, Perturbation
 from igda.graphs.variables import Edge, Variable, tidy_name
 
 seeded = settings(
@@ -39,7 +39,12 @@ def graphs(draw):
     pairs = [Edge(source, target) for source in names for target in names if source != target]
     variables = [Variable(name=name, description=draw(texts)) for name in names]
     edges = draw(st.lists(st.sampled_from(pairs), unique=True))
-    return DescribedGraph(variables=variables, edges=edges, domain=draw(texts))
+    signs = [draw(st.sampled_from([-1, 0, 1])) for _ in edges]
+    return DescribedGraph(variables=variables, edges=edges, signs=signs, domain=draw(texts))
+
+
+def signed_edges(graph):
+    return {pair for pair in zip(graph.edges, graph.signs, strict=False) if pair[1]}
 
 
 @pytest.mark.parametrize(
@@ -59,6 +64,8 @@ def test_graph_round_trip(format, graph):
     back = read_graph(File(name, content))
     assert sorted(back.edges) == sorted(graph.edges)
     assert {v.name for v in back.variables} == {v.name for v in graph.variables}
+    if format not in ("matrix", "tetrad"):
+        assert signed_edges(back) == signed_edges(graph)
     if format in ("json", "graphml", "gml", "dot"):
         assert (back.variables, back.domain) == (graph.variables, graph.domain)
 
@@ -73,7 +80,22 @@ def test_sheet_round_trip(ending, graph, note):
     assert answers == [Answer(edge, False, note, 2) for edge in graph.edges]
 
 
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx"])
+@seeded
+@given(names=name_lists)
+def test_perturbation_sheet_round_trip(ending, names):
+    perturbed, read, *held = names
+    experiment = Perturbation(perturbed, "up", tuple(held), read=(read,))
+    rows = [{**row, "reading": "down"} for row in rows_for(experiment, 2)]
+    sheet = File(f"s{ending}", render_sheet(rows, f"s{ending}", "perturbation"))
+    assert read_results(sheet, names) == [Answer(experiment, {read: "down"}, "", 2)]
+
+
 SAMPLES = {
+    "long.csv": "perturbed,direction,held,variable,reading,round\na,up,,b,down,1\nb,,a,a,,\n",
+    "wide.csv": 'perturbed,a,b,note\n"Lower a, with b held",,up,x\nb KO,down,,\n',
+    "lab.csv": "name,can_hold,direction\na,no,up\n",
+    "signed.json": '{"variables": ["a", "b"], "signs": [-1], "edges": [["a", "b"]]}',
     "list.txt": "- a: one\n- b\n",
     "list.yaml": "domain: d\nvariables:\n- a: one\n- {name: b}\nedges: [[a, b]]\n",
     "graph.json": '{"variables": [{"name": "a"}, "b"], "edges": [["a", "b"]], "domain": "d"}',

@@ -6,6 +6,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from igda import Study
 from igda.formats.files import File
 from igda.formats.sheets import holds_results, read_results, render_sheet
 from igda.graphs.errors import IgdaError
@@ -57,9 +58,9 @@ def test_csv_guards_what_a_spreadsheet_would_change():
     text = render_sheet(rows, "s.csv").decode()
     assert text.startswith("\ufeffsource,")
     assert list(csv.reader(text.splitlines()))[1:] == [
-        ["'=O content", "'007", "", "", "1", "-2.5", "'@risk"],
-        ["'-dP/dt", "'SEPT2", "", "", "", "", ""],
-        ["TNF-α", "5'-UTR", "", "", "", "", ""],
+        ["'=O content", "'007", "", "", "1", "", "-2.5", "'@risk"],
+        ["'-dP/dt", "'SEPT2", "", "", "", "", "", ""],
+        ["TNF-α", "5'-UTR", "", "", "", "", "", ""],
     ]
 
 
@@ -144,3 +145,63 @@ def test_formula_that_was_never_calculated(formula_sheet, value):
 @pytest.mark.parametrize(("value", "answers"), [("yes", [Answer(AB, True)]), ("", [])])
 def test_formula_with_a_stored_value(formula_sheet, value, answers):
     assert read_results(formula_sheet("str", value), NAMES) == answers
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcome"),
+    [
+        *((f"present,{sign}", "activates") for sign in ("+", "'+", "1", "Positive", "activates")),
+        *((f"yes,{sign}", "inhibits") for sign in ("-", "−", "-1.0", "negative", "inhibition")),
+        *((f"present,{sign}", True) for sign in ("", "0", "?", "NA")),
+        ("inhibits,", "inhibits"),
+        ("activates,+", "activates"),
+        ("absent,0", False),
+        ("present,\na,b,inhibits,", "inhibits"),
+    ],
+)
+def test_signs(file, cells, outcome):
+    sheet = file("r.csv", f"source,target,result,sign\na,b,{cells}\n")
+    assert read_results(sheet, NAMES) == [Answer(AB, outcome)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("absent,+", "line 2: The result is absent, but the sign '\\+' says that a activates b"),
+        ("activates,-1", "line 2: The result is activates, but .* a inhibits b"),
+        (",inhibits", "line 2: The row has a sign but no result"),
+        ("present,**", "line 2: '\\*\\*' is not a sign"),
+        ("yes,+\na,b,yes,-", "activates on line 2 and inhibits on line 3"),
+        ("inconclusive,\na,b,yes,", "inconclusive on line 2 and present on line 3"),
+    ],
+)
+def test_doubtful_signs(file, cells, message):
+    with pytest.raises(IgdaError, match=message):
+        read_results(file("r.csv", f"source,target,result,sign\na,b,{cells}\n"), NAMES)
+
+
+@pytest.fixture
+def study():
+    return Study.create(
+        None, ["a", "b", "c"], method="random", prior={"confidences": []}, per_round=3
+    )
+
+
+def test_every_row_asks_its_question_and_offers_the_results(study, tmp_path):
+    study.write_sheet(tmp_path / "s.xlsx")
+    tab = openpyxl.load_workbook(tmp_path / "s.xlsx").active
+    assert [cell.value for cell in tab["F"]] == ["question", *(e.question for e in study.ask())]
+    (rule,) = tab.data_validations.dataValidation
+    assert rule.formula1 == '"present,activates,inhibits,absent,inconclusive"'
+    assert (tab["C1"].value, str(rule.sqref)) == ("result", "C2:C4")
+
+
+@pytest.mark.parametrize(("extra", "cell"), [("", ""), (",sign", ",-")])
+def test_sheet_without_questions_is_overwritten_once_told(study, tmp_path, extra, cell):
+    sheet = tmp_path / "s.csv"
+    sheet.write_text(f"{','.join(COLUMNS)}{extra}\na,b,yes,,1,-3,unsure{cell}\n")
+    with pytest.raises(IgdaError, match="not overwritten"):
+        study.write_sheet(sheet)
+    study.tell(sheet)
+    study.write_sheet(sheet)
+    assert "directly" in sheet.read_text("utf-8")

@@ -3,15 +3,18 @@
 import datetime
 import io
 import re
+import textwrap
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
 
 from igda.formats.files import MEGABYTE, File, fault
 from igda.formats.spreadsheet_text import DateCell
@@ -20,7 +23,10 @@ from igda.graphs.errors import IgdaError, quoted
 
 _MAX_CELLS = 20_000_000
 _MAX_ROWS = 1_048_576
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN, _LINE_HEIGHT = 60, 15
+_SHADE = PatternFill("solid", fgColor="E6EDF5")
+_TO_FILL_IN = PatternFill("solid", fgColor="FFF8DC")
+_FAINT, _STRONG = Side("thin", color="D0D7DE"), Side("medium", color="1F2D3D")
 _FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 _NOT_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
@@ -99,23 +105,75 @@ def _text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
-def as_workbook(rows: Iterable[Sequence[str | float | None]]) -> bytes:
-    """One sheet under a fixed header row. Text stays text, whatever it looks like."""
+class DropDown(NamedTuple):
+    position: int
+    """Of its column, from 0."""
+    choices: Sequence[str]
+    hint: str
+
+
+def as_workbook(
+    rows: Sequence[Sequence[str | float | None]], blocks: Sequence[int], drop_down: DropDown
+) -> bytes:
+    """One sheet under a fixed header row. Text stays text, whatever it looks like.
+
+    `blocks` has the number of rows in each group that belongs together.
+    """
     book = openpyxl.Workbook()
     tab = book.worksheets[0]
     tab.freeze_panes = "A2"
+    tab.print_title_rows = "1:1"
     for line, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             cell = tab.cell(line, column)
             if isinstance(value, str) and value:
                 cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
                 cell.data_type, cell.number_format = "s", "@"
+                if len(value) > _WIDEST_COLUMN:
+                    _wrap(tab, line, column)
             elif value != "":
                 cell.value = value
             if line == 1:
                 cell.font = Font(bold=True)
             shape = tab.column_dimensions[get_column_letter(column)]
             shape.width = min(max(shape.width, len(str(value)) + 2), _WIDEST_COLUMN)
+    if blocks:
+        _mark_blocks(tab, blocks, drop_down.position)
+        _add_drop_down(tab, drop_down)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def _wrap(tab: Worksheet, line: int, column: int) -> None:
+    """LibreOffice does not always make room for wrapped text, so the row's height is stated."""
+    cell, shape = tab.cell(line, column), tab.row_dimensions[line]
+    cell.alignment = Alignment(wrap_text=True)
+    height = _LINE_HEIGHT * len(textwrap.wrap(str(cell.value), _WIDEST_COLUMN))
+    shape.height = max(shape.height or 0, height)
+
+
+def _mark_blocks(tab: Worksheet, blocks: Sequence[int], to_fill_in: int) -> None:
+    """Every other block is shaded, and a line stands above each that has several rows."""
+    rows = tab.iter_rows(min_row=2)
+    faint, strong = (Border(left=_FAINT, right=_FAINT, top=top) for top in (_FAINT, _STRONG))
+    for number, size in enumerate(blocks):
+        for offset in range(size):
+            for position, cell in enumerate(next(rows)):
+                cell.border = strong if size > 1 and not offset else faint
+                if position == to_fill_in:
+                    cell.fill = _TO_FILL_IN
+                elif number % 2:
+                    cell.fill = _SHADE
+
+
+def _add_drop_down(tab: Worksheet, drop_down: DropDown) -> None:
+    """It only offers: other accepted words, such as yes, can still be typed."""
+    choices = f'"{",".join(drop_down.choices)}"'
+    rule = DataValidation("list", choices, allow_blank=True, showErrorMessage=False)
+    rule.prompt, rule.showInputMessage = drop_down.hint, True
+    letter = get_column_letter(drop_down.position + 1)
+    rule.add(f"{letter}2:{letter}{tab.max_row}")
+    tab.add_data_validation(rule)
+    shape = tab.column_dimensions[letter]
+    shape.width = max(shape.width, *(len(choice) + 4 for choice in drop_down.choices))

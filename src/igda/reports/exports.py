@@ -12,7 +12,7 @@ from igda.formats.graph_formats import read_marked, render_graph
 from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
-from igda.graphs.experiments import Answer
+from igda.graphs.experiments import Answer, Kind, Perturbation
 from igda.graphs.variables import Edge
 
 _ALSO_INPUTS = (".csv", ".tsv", ".xlsx", ".txt", ".json", ".yaml", ".yml")
@@ -72,7 +72,7 @@ def write_sheet(state: StudyState, path: Path) -> None:
     def is_saved(answer: Answer) -> bool:
         return not telling.tell(state, [answer], from_sheet=True)
 
-    if _must_keep(path, lambda old: sheets.holds_results(old, state.evidence.index, is_saved)):
+    if _must_keep(path, lambda old: sheets.holds_results(old, state.evidence.variables, is_saved)):
         raise IgdaError(
             f"{path} holds something that the study does not, so it was not overwritten. Tell its "
             f"results first, or choose another name, such as round{state.round}{path.suffix}."
@@ -81,5 +81,9 @@ def write_sheet(state: StudyState, path: Path) -> None:
 
 
 def render_sheet(state: StudyState, name: str) -> bytes:
-    rows = [{**each.as_row(), "round": state.round} for each in state.open_experiments()]
-    return sheets.render_sheet(rows, name)
+    experiments = state.open_experiments()
+    kind: Kind = state.settings.experiments
+    if experiments:  # they may have been proposed before the setting was changed
+        kind = "perturbation" if isinstance(experiments[0], Perturbation) else "edge"
+    rows = [row for each in experiments for row in sheets.rows_for(each, state.round)]
+    return sheets.render_sheet(rows, name, kind)
