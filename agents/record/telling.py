@@ -65,7 +65,12 @@ def tell(
             conflicts.append(_conflict(old, answer))
         outcome = combined(old and old.outcome, answer.outcome, replace=replace)
         if outcome == {}:
-            raise IgdaError(f"There is no reading for '{experiment}'. Nothing was recorded.")
+            if from_sheet and not (old and old.readings):
+                continue  # its rows only say "not read", so it stays as it is
+            raise IgdaError(
+                f"There is no reading for '{experiment}', so nothing was recorded. To take back "
+                "all of its readings, withdraw it."
+            )
         if old and old.outcome == outcome:
             if (note := _note(old.note, answer, replace)) != old.note:
                 notes.append(events.Noted(id=_if_seen(old, seen).id, note=note))
@@ -173,8 +178,8 @@ def _conflict(old: Result, answer: Answer) -> str:
         said = [some([f"{name} {each[name]}" for name in differ]) for each in (was, now)]
     else:
         said = [word_for(was), word_for(now)]
-    experiment = _named(old.experiment)
-    return f"{experiment} was told as {said[0]} in round {old.round}, and now as {said[1]}."
+    experiment, round_ = _named(old.experiment), old.asked_in or old.round
+    return f"{experiment} was told as {said[0]} in round {round_}, and now as {said[1]}."
 
 
 def _named(experiment: Experiment) -> str:
@@ -185,7 +190,9 @@ def _note(old: str, answer: Answer, replace: bool) -> str:
     new = answer.note
     if answer.corrects or not old or (replace and new):
         return new
-    return old if not new or f"; {new}; " in f"; {old}; " else f"{old}; {new}"
+    # A sheet that is told again as it fills repeats the notes that it had before.
+    had = old.split("; ")
+    return "; ".join([old, *(part for part in new.split("; ") if part and part not in had)])
 
 
 def _results_for(evidence: Evidence, wanted: set[Experiment]) -> dict[Experiment, list[Result]]:

@@ -10,7 +10,7 @@ from igda.graphs.arrays import Mask
 from igda.graphs.belief.base import Hidden
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import listed
-from igda.graphs.outcomes import word_for
+from igda.graphs.outcomes import contradicts, word_for
 
 _FEWEST_SHORTCUTS = 5
 
@@ -28,8 +28,9 @@ class Unresolved(BaseModel):
 
     def __str__(self) -> str:
         return (
-            f"{self.source} → {self.target} ({self.probability:.0%} likely) cannot be told from "
-            f"the path {' → '.join(self.path)}, since {self.obstacle}. To settle it, "
+            f"A direct effect of {self.source} on {self.target} ({self.probability:.0%} likely) "
+            f"cannot be told from one through {listed(self.path[1:-1])}, since {self.obstacle}. "
+            "To settle it, "
             f"{self.experiment}, and read {self.target}."
         )
 
@@ -83,8 +84,10 @@ def total_effects(evidence: Evidence) -> str | None:
 def news(before: StudyState, after: StudyState, *, of_corrections: bool) -> Iterator[str]:
     """What to say of the results that were just told."""
     old, now = before.evidence, after.evidence
+    told = {result.experiment_id: result.outcome for result in now.results_of(after.round)}
     for gone in now.withdrawn[len(old.withdrawn) :] if of_corrections else ():
-        yield f"Replaced {gone.experiment}, which was {word_for(gone.outcome)}."
+        if gone.outcome is None or contradicts(gone.outcome, told.get(gone.experiment_id)):
+            yield f"Replaced {gone.experiment}, which was {word_for(gone.outcome)}."
     done = {result.experiment: result.experiment_id for result in old.perturbed}
     for new in (each for each in now.perturbed if each.id > before.last_result_id):
         if new.asked_in is None and done.get(new.experiment, 0) not in (0, new.experiment_id):
