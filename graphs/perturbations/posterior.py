@@ -20,10 +20,12 @@ SAMPLED_EDGE = np.dtype(
         ("passes_first", "<f2"),  # and a perturbation of its source. 0 if it never shows.
     ]
 )
+MISFIT = 0.4
+"""The spread of the logarithm of a factor on a graph's errors, for what the model leaves out."""
 
 
 class Scores(NamedTuple):
-    """How a prediction fares against each sampled graph."""
+    """How a prediction fares against each sampled graph. Their quantiles make intervals."""
 
     f1: Floats
     missed: Ints
@@ -48,7 +50,11 @@ class Posterior:
         found = predicted[self.edges["source"], self.edges["target"]]
         hits = np.bincount(graphs[found], minlength=self.graph_count)
         missed = np.bincount(graphs[~found], minlength=self.graph_count)
-        false = predicted.sum() - hits
+        misfit = np.exp(MISFIT * np.random.default_rng(0).standard_normal(self.graph_count))
+        claimed = predicted.sum()
+        missed = np.rint(missed * misfit).astype(int)
+        false = np.minimum(np.rint((claimed - hits) * misfit).astype(int), claimed)
+        hits = claimed - false
         total = 2 * hits + missed + false
         return Scores(np.where(total > 0, 2 * hits / np.maximum(total, 1), 1), missed, false)
 

@@ -82,7 +82,7 @@ def logit(chance: Floats) -> Floats:
     return np.asarray(np.log(chance / (1 - chance)))
 
 
-def _log_likelihood(log_odds: Floats, yeses: Floats, totals: Floats) -> Floats:
+def _log_likelihood(log_odds: Floats, yeses: Floats | Mask, totals: Floats | Mask) -> Floats:
     return np.asarray(yeses * log_odds - totals * np.log(1 + np.exp(log_odds)))
 
 

@@ -68,8 +68,21 @@ def test_certainties_stand_against_the_readings_and_nothing_else_becomes_certain
     assert ((posterior.probabilities == 1) == (prior == 1)).all()
     assert ((posterior.probabilities == 0) == (prior == 0)).all()
     assert posterior.activating[2, 3] == 1
-    assert (posterior.scores(prior == 1).false == 0).all()
-    assert (posterior.scores(prior == 0).f1 == 0).all()
+    sampled = prior[posterior.edges["source"], posterior.edges["target"]]
+    assert (sampled > 0).all()
+    assert (sampled == 1).sum() == posterior.graph_count
+
+
+def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
+    def interval(trials):
+        posterior = believed(FLAT, trials)
+        return np.quantile(posterior.scores(SIGNS != 0).f1, [0.05, 0.95])
+
+    world = exact_lab(SIGNS)
+    held = [world(a, 1, (b,)) for a in range(6) for b in range(6) if a != b]
+    assert interval([])[1] < 0.7
+    low, high = interval(screened[0] + held)
+    assert 0.75 < low <= high == 1
 
 
 def test_refuted_guesses_cost_the_untested_ones_their_trust_but_not_edge_results():
