@@ -90,11 +90,14 @@ def _in_words(proposal: "Proposal", belief: Belief) -> Perturbation:
         names[at]: READING_OF_WAY[way] for at, chance, way in proposal.expected if chance >= 0.5
     }
     doubts = [
-        f"{names[s]} affects {names[t]} directly ({belief.probabilities[s, t]:.0%} likely)"
+        f"{names[s]} on {names[t]} ({belief.probabilities[s, t]:.0%} likely)"
         for s, t in proposal.settles
     ]
     moves = some([f"{name} {reading}" for name, reading in expected.items()])
-    reason = f"Expected: {moves or 'no change'}. It should show whether {listed(doubts)}."
+    reason = (
+        f"Expected: {moves or 'no clear change'}. It should help to settle the direct effect of "
+        f"{listed(doubts)}."
+    )
     direction = belief.evidence.variables[proposal.variable].direction
     held = tuple(names[at] for at in proposal.held)
     return Perturbation(names[proposal.variable], direction, held, reason, expected)

@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import shutil
+from itertools import pairwise
 
 import networkx as nx
 import pytest
@@ -29,10 +30,25 @@ def clone(tmp_path, monkeypatch, embedded_model):
     return tmp_path
 
 
-def test_the_tutorial_leads_to_a_dag_for_dagitty(igda, clone):
-    for line in "".join(blocks("tutorial.md", "sh")).splitlines():
+def follow(tutorial, igda):
+    for line in "".join(blocks(tutorial, "sh")).splitlines():
         done = igda(*shlex.split(line)[1:])
         assert done.code == 0, f"{line}\n{done.err}"
+
+
+def test_the_tutorial_leads_to_a_signed_pathway(igda, clone):
+    follow("tutorial.md", igda)
+    graph = read_graph(load(clone / "pathway-edges.csv"))
+    chain = "EGFR RAS MEK ERK TSC2 mTORC1", "EGFR PI3K AKT TSC2"
+    edges = {edge for names in chain for edge in pairwise(names.split())}
+    signs = {edge: -1 if "TSC2" in edge else 1 for edge in edges}
+    assert dict(zip(graph.edges, graph.signs, strict=True)) == signs
+    unresolved = igda("status", "pathway.igda", "--json").json["unresolved"]
+    assert "lower AKT, with TSC2 held" in [each["experiment"] for each in unresolved]
+
+
+def test_the_edge_tutorial_leads_to_a_dag_for_dagitty(igda, clone):
+    follow("edge-tutorial.md", igda)
     graph = read_graph(load(clone / "orchard.dagitty")).to_networkx()
     assert nx.is_directed_acyclic_graph(graph)
     assert len(graph) == 8

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -56,13 +56,13 @@ class Case(NamedTuple):
             return bundled.lab(self.graph.name, self.graph)
         return KnownGraph(self.graph.edges, seed=self.seed, noise=_PATHS)
 
-    def study(self, **settings: object) -> Study:
+    def study(self, **settings: Any) -> Study:
         prior: Prior | None = None
         if self.guess != "embedded":
             is_made_up = self.guess == "partial"
             prior = partly_known(self.graph) if is_made_up else _recording(self.guess, self.graph)
-        given = {"prior": prior, "seed": self.seed, "hold": self.hold, "observer": Quiet()}
-        return Study.create(None, self.graph.variables, **given, **settings)  # type: ignore[arg-type]
+        settings |= {"prior": prior, "seed": self.seed, "hold": self.hold, "observer": Quiet()}
+        return Study.create(None, self.graph.variables, **settings)
 
     def budgets(self) -> list[int]:
         size = len(self.graph.variables)

@@ -13,6 +13,7 @@ import numpy as np
 
 from igda import bundled
 from igda.graphs.described import DescribedGraph
+from igda.graphs.experiments import Kind, Perturbation
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable
 from igda.study import Study
@@ -48,12 +49,21 @@ def seconds_of(*arguments: object) -> float:
     return median(once() for _ in range(3))
 
 
-def measure(size: int, rounds: int, share: float | None, folder: Path) -> dict[str, str]:
+def measure(
+    size: int, rounds: int, share: float | None, kind: Kind, folder: Path
+) -> dict[str, str]:
     rng = np.random.default_rng(size)
     graph, path = graph_of(size, rng), folder / f"{size}.igda"
     per_round = max(1, round(share * size * (size - 1))) if share else 5
-    study = Study.create(path, graph.variables, prior=noisy_prior(graph, rng), per_round=per_round)
+    per_round = max(1, size // 10) if kind == "perturbation" else per_round
+    prior = noisy_prior(graph, rng)
+    study = Study.create(path, graph.variables, prior=prior, per_round=per_round, experiments=kind)
     tool = KnownGraph(graph.edges)
+    if kind == "perturbation":  # late in a study, when there is most to weigh
+        screen = [Perturbation(name, read=tuple(graph.names)) for name in graph.names]
+        for _ in range(2):
+            study.tell(dict(tool(screen)), repeat=True, advance=False)
+        study.close_round()
     times: list[float] = []
     while len(times) < rounds and study.ask():
         started = time.perf_counter()
@@ -83,11 +93,12 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[8, 70, 222, 700])
     parser.add_argument("--rounds", type=int, default=100)
     parser.add_argument("--share", type=float, help="Of all pairs, a round. Default: five pairs.")
+    parser.add_argument("--experiments", choices=["edge", "perturbation"], default="edge")
     args = parser.parse_args()
     print(f"--help: {seconds_of('--help'):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         for size in args.sizes:
-            row = measure(size, args.rounds, args.share, Path(folder))
+            row = measure(size, args.rounds, args.share, args.experiments, Path(folder))
             if size == args.sizes[0]:
                 print("|", " | ".join(row), "|")
             print("|", " | ".join(row.values()), "|", flush=True)

@@ -2,6 +2,7 @@
 
 import secrets
 import sys
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -200,7 +201,17 @@ class FaceValue(Belief):
 
 @contextmanager
 def reporting_to(progress: Progress) -> Iterator[None]:
-    token = PROGRESS.set(progress)
+    """A fit that is over within a second is not worth a progress bar."""
+    started = 0.0
+
+    def report(step: str, done: int, total: int) -> None:
+        nonlocal started
+        if done == 1:
+            started = time.monotonic()
+        if time.monotonic() - started > 1:
+            progress(step, done, total)
+
+    token = PROGRESS.set(report)
     try:
         yield
     finally:
