@@ -5,7 +5,6 @@ pair, which holds all the other evidence, is the prior of a sampler that weighs 
 """
 
 import base64
-from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -70,12 +69,11 @@ class WholeGraph(Belief):
     def outlook(self) -> Outlook | None:
         if not self.trials:
             return self.by_pair.outlook
-        count, scores = self.predicted.sum(), self.posterior.scores(self.predicted)
-        return outlook_of(count, count - scores.false, scores.missed.astype(float))
+        return outlook_of(self.predicted.sum(), *self.posterior.scores(self.predicted))
 
     def hidden(self, hold: int, among: Mask | None = None) -> list[Hidden]:
         names, variables = self.evidence.names, self.evidence.variables
-        posterior = replace(self.posterior, probabilities=self.probabilities)
+        shortcuts = unresolved(self.probabilities, hold, self.lab(), among)
         return [
             Hidden(
                 Edge(names[source], names[target]),
@@ -84,7 +82,7 @@ class WholeGraph(Belief):
                     names[source], variables[source].direction, tuple(names[at] for at in held)
                 ),
             )
-            for source, target, path, held in unresolved(posterior, hold, self.lab(), among)
+            for source, target, path, held in shortcuts
         ]
 
     def lab(self, costs: dict[str, float] | None = None) -> Lab:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from igda.graphs.arrays import Floats, Mask, off_diagonal
+from igda.graphs.arrays import Floats, Mask, off_diagonal, sigmoid
+from igda.graphs.experiments import MAX_PERTURBED_VARIABLES
 from igda.graphs.perturbations.learning import WEAK_SHARE, FirstGuess, Passing, learnt_noise
 from igda.graphs.perturbations.posterior import SAMPLED_EDGE, Edges, Posterior
-from igda.graphs.perturbations.regression import sigmoid
 from igda.graphs.perturbations.sampler import (
     ABSENT,
     STRENGTHS,
@@ -20,10 +20,8 @@ from igda.graphs.perturbations.sampler import (
 from igda.graphs.perturbations.spreading import connect, no_wiring, setups
 from igda.graphs.perturbations.trials import Reading, Trial
 
-MAX_VARIABLES = 300
-"""A sweep's cost grows with the cube of the size. Up to here, a round takes under a minute."""
 WARMING_STEPS, KEPT_STEPS = 14, 28
-EFFORTS = {60: (4, 3), 150: (3, 2), MAX_VARIABLES: (2, 1)}
+EFFORTS = {60: (4, 3), 150: (3, 2), MAX_PERTURBED_VARIABLES: (2, 1)}
 """Up to each size: the chains, and the sweeps in a step. The rules are learnt after each step."""
 FIRST_NOISE = 0.1
 """A chain starts out doubting the readings this much, so that it does not stick where it began."""
@@ -47,8 +45,10 @@ def infer(
     is told how many steps are done, and of how many.
     """
     size, steps = len(prior), WARMING_STEPS + KEPT_STEPS
-    if size > MAX_VARIABLES:
-        raise ValueError(f"Perturbations work on up to {MAX_VARIABLES} variables, not {size}.")
+    if size > MAX_PERTURBED_VARIABLES:
+        raise ValueError(
+            f"Perturbations work on up to {MAX_PERTURBED_VARIABLES} variables, not {size}."
+        )
     chains, sweeps = next(effort for most, effort in EFFORTS.items() if size <= most)
     prior = prior * off_diagonal(size)
     screen, rng = as_screen(size, trials), np.random.default_rng(seed)

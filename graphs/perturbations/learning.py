@@ -5,8 +5,8 @@ The numbers here are only what is expected before any result.
 
 import numpy as np
 
-from igda.graphs.arrays import Floats, Mask, off_diagonal
-from igda.graphs.perturbations.regression import Regression, Weight, logit, sigmoid
+from igda.graphs.arrays import Floats, Mask, logit, off_diagonal, sigmoid
+from igda.graphs.perturbations.regression import Regression, Weight
 from igda.graphs.perturbations.sampler import STRENGTHS, Noise, Tally
 
 # Corrections to the first guess's log-odds of an edge.
@@ -54,7 +54,8 @@ class FirstGuess:
     def __init__(self, prior: Floats, activating: Floats, tested: Floats) -> None:
         self._prior, self._activating = prior, activating
         self._open = (prior > 0) & (prior < 1) & off_diagonal(len(prior))
-        guessed = logit(prior) - tested
+        log_odds, sign_log_odds = logit(np.clip([prior, activating], 1e-9, 1 - 1e-9))
+        guessed = log_odds - tested
         usual = logit(sigmoid(guessed[self._open]).mean()) if self._open.any() else 0
         yes, no = np.maximum(guessed - usual, 0), np.minimum(guessed - usual, 0)
         one = np.ones_like(prior)
@@ -64,12 +65,12 @@ class FirstGuess:
         # Doubt about the weights draws chances towards one half. This much undoes that.
         variance = np.tensordot([each.spread**2 for each in weights], self._edge_features**2, 1)
         variance += SOURCE_SPREAD**2 + TARGET_SPREAD**2
-        offset = logit(prior) + np.minimum(1.5 * variance, 3) * (prior - 0.5)
+        offset = log_odds + np.minimum(1.5 * variance, 3) * (prior - 0.5)
         self._edges = Regression(offset, weights, SOURCE_SPREAD, TARGET_SPREAD)
 
         self._open_signs = (activating > 0) & (activating < 1)
-        self._sign_features = np.array([one, logit(activating)])
-        self._signs = Regression(logit(activating), [ACTIVATING, TRUST_IN_SIGN], SOURCE_SIGN_SPREAD)
+        self._sign_features = np.array([one, sign_log_odds])
+        self._signs = Regression(sign_log_odds, [ACTIVATING, TRUST_IN_SIGN], SOURCE_SIGN_SPREAD)
 
     def edges(self) -> Floats:
         return np.where(self._open, sigmoid(self._edges.log_odds(self._edge_features)), self._prior)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from igda.graphs.arrays import Floats, Ints, Mask
+from igda.graphs.arrays import Floats, Mask
 
 Edges = NDArray[np.void]
 SAMPLED_EDGE = np.dtype(
@@ -25,11 +25,10 @@ MISFIT = 0.4
 
 
 class Scores(NamedTuple):
-    """How a prediction fares against each sampled graph. Their quantiles make intervals."""
+    """How a prediction fares against each sampled graph."""
 
-    f1: Floats
-    missed: Ints
-    false: Ints
+    hits: Floats
+    missed: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +51,8 @@ class Posterior:
         missed = np.bincount(graphs[~found], minlength=self.graph_count)
         misfit = np.exp(MISFIT * np.random.default_rng(0).standard_normal(self.graph_count))
         claimed = predicted.sum()
-        missed = np.rint(missed * misfit).astype(int)
-        false = np.minimum(np.rint((claimed - hits) * misfit).astype(int), claimed)
-        hits = claimed - false
-        total = 2 * hits + missed + false
-        return Scores(np.where(total > 0, 2 * hits / np.maximum(total, 1), 1), missed, false)
+        false = np.minimum(np.rint((claimed - hits) * misfit), claimed)
+        return Scores(claimed - false, np.rint(missed * misfit))
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()

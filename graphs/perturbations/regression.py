@@ -72,16 +72,6 @@ class Regression:
             log_odds, fit = log_odds + steps * taken, np.where(taken, new_fit, fit)
 
 
-def sigmoid(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-log_odds)))
-
-
-def logit(chance: Floats) -> Floats:
-    """Finite, even of a certainty."""
-    chance = np.clip(chance, 1e-9, 1 - 1e-9)
-    return np.asarray(np.log(chance / (1 - chance)))
-
-
 def _log_likelihood(log_odds: Floats, yeses: Floats | Mask, totals: Floats | Mask) -> Floats:
     return np.asarray(yeses * log_odds - totals * np.log(1 + np.exp(log_odds)))
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from igda.graphs.arrays import Mask
-from igda.graphs.perturbations.posterior import Posterior
+from igda.graphs.arrays import Floats, Mask
 from igda.graphs.perturbations.trials import Lab
 
 LIKELY = 0.5
@@ -28,14 +27,11 @@ class Shortcut(NamedTuple):
     can hold are preferred."""
 
 
-def unresolved(
-    posterior: Posterior, hold: int, lab: Lab, among: Mask | None = None
-) -> list[Shortcut]:
+def unresolved(p: Floats, hold: int, lab: Lab, among: Mask | None = None) -> list[Shortcut]:
     """The doubtful edges that a likely path hides from every allowed experiment, likeliest first.
 
-    `among` limits the pairs that are looked at.
+    `p` is each edge's probability. `among` limits the pairs that are looked at.
     """
-    p = posterior.probabilities
     children = [np.flatnonzero(row).tolist() for row in p >= LIKELY]
     doubtful = (p > DOUBT) & (p < 1 - DOUBT) & (True if among is None else among)
 

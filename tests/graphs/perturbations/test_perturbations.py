@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from igda.graphs.arrays import logit
 from igda.graphs.belief import best_prediction
+from igda.graphs.belief.calibrated import outlook_of
+from igda.graphs.experiments import MAX_PERTURBED_VARIABLES, Perturbation
 from igda.graphs.perturbations import Lab, Posterior, Reading, Shortcut, Trial, unresolved
-from igda.graphs.perturbations.inference import MAX_VARIABLES, infer
-from igda.graphs.perturbations.regression import logit
+from igda.graphs.perturbations.inference import infer
 from igda.graphs.perturbations.selection import propose
-from igda.tools.simulated import Paths
+from igda.tools.known_graph import KnownGraph, Noise
 
 
 def matrix(size, entries, rest=0.0):
@@ -25,8 +27,22 @@ def believed(prior, trials=(), **options):
     return infer(prior, np.full(prior.shape, 0.5), trials, seed=0, **options)
 
 
-def exact_lab(signs):
-    return Paths(signs != 0, signs.astype(int), passed=1, missed=0, invented=0)
+def lab_of(signs, passed=1, missed=0, invented=0):
+    """A function that carries out a trial on the graph."""
+    names = tuple(f"v{at}" for at in range(len(signs)))
+    known = KnownGraph(
+        [(names[source], names[target]) for source, target in np.argwhere(signs)],
+        signs=signs[signs != 0].astype(int).tolist(),
+        noise=Noise(passed, missed, invented),
+    )
+
+    def carry_out(variable, direction, held=()):
+        way, fixed = "up" if direction > 0 else "down", tuple(names[at] for at in held)
+        (read,) = known([Perturbation(names[variable], way, fixed, read=names)]).values()
+        readings = np.array([Reading[read[name].upper()] for name in names], np.int8)
+        return Trial(variable, direction, held, readings)
+
+    return carry_out
 
 
 # A cascade with a shortcut, an inhibition and a feedback loop.
@@ -38,20 +54,20 @@ DIAMOND = matrix(4, {(0, 1): 1, (0, 2): 1, (1, 3): 1, (2, 3): 1, (0, 3): 0.5})
 
 @pytest.fixture(scope="module")
 def screened():
-    world = exact_lab(SIGNS)
+    world = lab_of(SIGNS)
     trials = [world(variable, -1) for variable in range(6)]
     return trials, believed(FLAT, trials)
 
 
 def test_a_study_from_a_flat_guess_ends_by_itself_with_the_signed_graph():
-    world, trials = exact_lab(SIGNS), []
+    world, trials = lab_of(SIGNS), []
     for seed in range(40):
         posterior = believed(FLAT, trials)
         if not (proposals := propose(posterior, 4, 1, Lab.unrestricted(6), trials, seed)):
             break
         trials += [world(each.variable, each.direction, each.held) for each in proposals]
     assert not proposals
-    assert (best_prediction(posterior.probabilities)[0] == (SIGNS != 0)).all()
+    assert (best_prediction(posterior.probabilities) == (SIGNS != 0)).all()
     assert (np.sign(posterior.activating - 0.5) == SIGNS)[SIGNS != 0].all()
 
 
@@ -75,10 +91,10 @@ def test_certainties_stand_against_the_readings_and_nothing_else_becomes_certain
 
 def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
     def interval(trials):
-        posterior = believed(FLAT, trials)
-        return np.quantile(posterior.scores(SIGNS != 0).f1, [0.05, 0.95])
+        f1 = outlook_of(np.count_nonzero(SIGNS), *believed(FLAT, trials).scores(SIGNS != 0)).f1
+        return f1.low, f1.high
 
-    world = exact_lab(SIGNS)
+    world = lab_of(SIGNS)
     held = [world(a, 1, (b,)) for a in range(6) for b in range(6) if a != b]
     assert interval([])[1] < 0.7
     low, high = interval(screened[0] + held)
@@ -87,7 +103,7 @@ def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
 
 def test_refuted_guesses_cost_the_untested_ones_their_trust_but_not_edge_results():
     prior = matrix(12, {(n, (n + step) % 12): 0.9 for n in range(12) for step in (1, 2)}, 0.02)
-    world = exact_lab(np.zeros((12, 12)))
+    world = lab_of(np.zeros((12, 12)))
     tested = matrix(12, {(11, 0): logit(0.9) - logit(0.02)})
     p = believed(prior, [world(n, 1) for n in range(10)] * 2, tested=tested).probabilities
     assert p[10, 11] < 0.3
@@ -95,10 +111,10 @@ def test_refuted_guesses_cost_the_untested_ones_their_trust_but_not_edge_results
 
 
 def test_it_learns_how_often_readings_err():
-    chain = np.eye(10, k=1, dtype=bool)
+    chain = np.eye(10, k=1)
 
     def learnt(missed, invented):
-        world = Paths(chain, passed=1, missed=missed, invented=invented)
+        world = lab_of(chain, missed=missed, invented=invented)
         return believed(np.where(chain, 0.95, 0.01), [world(n % 10, 1) for n in range(80)])
 
     clean, noisy = learnt(0, 0), learnt(0.25, 0.12)
@@ -121,7 +137,7 @@ def test_the_same_seed_gives_the_same_belief_and_it_survives_storage(screened):
 
 def test_too_many_variables_are_refused():
     with pytest.raises(ValueError, match="up to 300 variables"):
-        believed(matrix(MAX_VARIABLES + 1, {}, 0.01))
+        believed(matrix(MAX_PERTURBED_VARIABLES + 1, {}, 0.01))
 
 
 def test_it_holds_the_mediator_of_a_doubtful_shortcut_and_says_why():
@@ -181,27 +197,27 @@ def test_nothing_is_proposed_when_nothing_is_in_doubt(prior):
 
 
 def test_a_shortcut_is_unresolved_until_enough_can_be_held():
-    posterior, lab = believed(DIAMOND), Lab.unrestricted(4)
+    lab = Lab.unrestricted(4)
     hidden = [Shortcut(0, 3, path=(0, 1, 3), held=(1, 2))]
-    assert unresolved(posterior, 1, lab) == hidden
-    assert unresolved(posterior, 2, lab) == []
-    assert unresolved(posterior, 2, replace(lab, can_hold=np.arange(4) != 2)) == hidden
-    assert unresolved(posterior, 2, replace(lab, can_read=np.arange(4) != 3)) == hidden
-    assert unresolved(posterior, 1, lab, among=DIAMOND == 1) == []
+    assert unresolved(DIAMOND, 1, lab) == hidden
+    assert unresolved(DIAMOND, 2, lab) == []
+    assert unresolved(DIAMOND, 2, replace(lab, can_hold=np.arange(4) != 2)) == hidden
+    assert unresolved(DIAMOND, 2, replace(lab, can_read=np.arange(4) != 3)) == hidden
+    assert unresolved(DIAMOND, 1, lab, among=DIAMOND == 1) == []
 
 
 def test_the_set_to_hold_is_the_smallest_that_the_lab_can_hold():
     funnel = dict.fromkeys([(0, 1), (0, 2), (1, 3), (2, 3), (3, 4)], 1)
-    posterior, lab = believed(matrix(5, funnel | {(0, 4): 0.6})), Lab.unrestricted(5)
-    assert unresolved(posterior, 0, lab)[0].held == (3,)
-    assert unresolved(posterior, 1, replace(lab, can_hold=np.arange(5) != 3))[0].held == (1, 2)
+    p, lab = matrix(5, funnel | {(0, 4): 0.6}), Lab.unrestricted(5)
+    assert unresolved(p, 0, lab)[0].held == (3,)
+    assert unresolved(p, 1, replace(lab, can_hold=np.arange(5) != 3))[0].held == (1, 2)
 
 
 def test_a_source_that_cannot_be_perturbed_may_be_moved_by_its_cause():
     shortcut = {(0, 1): 1, (1, 2): 1, (0, 2): 0.5}
     lab = replace(Lab.unrestricted(4), can_perturb=np.arange(4) != 0)
-    assert len(unresolved(believed(matrix(4, shortcut)), 1, lab)) == 1
-    assert unresolved(believed(matrix(4, shortcut | {(3, 0): 1})), 1, lab) == []
+    assert len(unresolved(matrix(4, shortcut), 1, lab)) == 1
+    assert unresolved(matrix(4, shortcut | {(3, 0): 1}), 1, lab) == []
 
 
 def test_reading_a_posterior_loads_no_compiler():
