@@ -19,7 +19,7 @@ from igda.graphs.errors import IgdaError, as_model, validating
 from igda.graphs.experiments import Experiment, Proposed
 from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
-from igda.graphs.variables import as_variables
+from igda.graphs.variables import Edge, as_variables
 
 _INPUT = TypeAdapter(Input)
 
@@ -82,10 +82,8 @@ def interview(run: Run, experiments: Sequence[Proposed]) -> bool:
     while True:
         response = interrupt(request, response_schema=Response)
         try:
-            for stray in (
-                r.experiment for r in response.results if r.experiment not in experiments
-            ):
-                if not (response.replace or response.repeat):
+            for stray in {row.experiment for row in response.results} - set(experiments):
+                if isinstance(stray, Edge) and not (response.replace or response.repeat):
                     raise IgdaError(
                         f"{stray} is not an open experiment. A correction needs replace."
                     )

@@ -59,7 +59,9 @@ def _is_finished(study: StudyState, rounds: int | None = None, target: float | N
         return False
     # Until some results have tried it, a confident judge looks like a good one.
     evidence = study.evidence
-    trials = evidence.tested.sum() + _RESULTS_IN_A_PERTURBATION * len(evidence.perturbed)
+    trials = evidence.tested.sum() + _RESULTS_IN_A_PERTURBATION * sum(
+        bool(result.outcome) for result in evidence.perturbed
+    )
     tried = trials >= min(_TRIAL_RESULTS, evidence.unsettled.sum() / 10)
     return bool(tried and (outlook := study.belief.outlook) and outlook.f1.mean >= target)
 

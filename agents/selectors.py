@@ -93,13 +93,16 @@ def _in_words(proposal: "Proposal", belief: Belief) -> Perturbation:
         f"{names[s]} on {names[t]} ({belief.probabilities[s, t]:.0%} likely)"
         for s, t in proposal.settles
     ]
-    moves = some([f"{name} {reading}" for name, reading in expected.items()])
-    reason = (
-        f"Expected: {moves or 'no clear change'}. It should help to settle the direct effect of "
-        f"{listed(doubts)}."
-    )
+    moves = [f"{name} {reading}" for name, reading in expected.items()]
+    moves += [f"perhaps {names[at]}" for at, chance, _ in proposal.expected if chance < 0.5]
     direction = belief.evidence.variables[proposal.variable].direction
     held = tuple(names[at] for at in proposal.held)
+    done = {result.experiment for result in belief.evidence.perturbed}
+    again = "A repeat. " if Perturbation(names[proposal.variable], direction, held) in done else ""
+    reason = (
+        f"{again}Expected to move: {some(moves) or 'nothing'}. It should help to settle the direct "
+        f"effect of {listed(doubts)}."
+    )
     return Perturbation(names[proposal.variable], direction, held, reason, expected)
 
 

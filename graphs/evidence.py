@@ -135,8 +135,13 @@ class Evidence:
 
         if isinstance(experiment, Edge):
             return bool(self.testable[self.cell(experiment)])
-        can_hold = all(variable(name).can_hold for name in experiment.held)
-        return can_hold and variable(experiment.variable).can_perturb
+        perturbed, fixed = variable(experiment.variable), {experiment.variable, *experiment.held}
+        return (
+            perturbed.can_perturb
+            and perturbed.direction == experiment.direction
+            and all(variable(name).can_hold for name in experiment.held)
+            and any(each.can_read and each.name not in fixed for each in self.variables)
+        )
 
     @cached_property
     def testable(self) -> Mask:

@@ -197,5 +197,10 @@ def known_answer(answer: Answer, names: Collection[str]) -> Answer:
         read = {known_name(name, names): reading for name, reading in outcome.items()}
         if len(read) < len(outcome):
             raise IgdaError(f"A variable has two readings for '{experiment}'. Keep one.")
+        if read.get(experiment.variable) == ("up" if experiment.direction == "down" else "down"):
+            raise IgdaError(
+                f"The experiment is '{experiment}', but {experiment.variable} is read as going the "
+                "other way. Give the right direction, or leave that reading out."
+            )
         outcome = {name: reading for name, reading in read.items() if name not in fixed}
     return answer._replace(experiment=experiment, outcome=outcome)

@@ -149,6 +149,76 @@ def test_repeats_may_disagree_and_each_can_be_corrected_or_withdrawn():
     assert outcomes(study) == [{"ERK": "up"}]
 
 
+@pytest.fixture
+def sheet(tmp_path):
+    def saved(*rows):
+        path = tmp_path / "results.csv"
+        path.write_text("\n".join(["perturbed,ERK,RSK,AKT,round", *rows]))
+        return path
+
+    return saved
+
+
+def test_replicates_on_a_sheet_each_count_once_however_often_it_is_told(sheet):
+    study, rows = start(), ["MEK,down,down,,", "MEK,down,,,", "MEK,down,unchanged,,"]
+    assert [study.tell(sheet(*rows[:2])), study.tell(sheet(*rows)), study.tell(sheet(*rows))] == [
+        2,
+        1,
+        0,
+    ]
+    rows[1] = "MEK,down,up,,"
+    assert study.tell(sheet(*rows)) == 1
+    assert sorted(each["RSK"] for each in outcomes(study)) == ["down", "unchanged", "up"]
+
+
+def test_a_sheet_told_as_a_repeat_counts_only_the_rows_of_its_round_that_differ(sheet):
+    study = start()
+    study.tell(sheet("MEK,down,,,1", "RAF,down,,,1"))
+    assert study.tell(sheet("MEK,down,,,1", "RAF,unchanged,,,1"), repeat=True) == 1
+
+
+@pytest.mark.parametrize(
+    ("take_back", "left"),
+    [
+        (lambda study: study.withdraw(MEK), {"AKT": "up"}),
+        (lambda study: study.tell({MEK: None}, replace=True), {"AKT": "up"}),
+        (
+            lambda study: study.tell({MEK: {"RSK": None}}, replace=True),
+            {"ERK": "down", "AKT": "up"},
+        ),
+    ],
+)
+def test_a_sheet_that_grows_brings_back_no_reading_that_was_taken_back(sheet, take_back, left):
+    study = start()
+    study.tell(sheet("MEK,down,down,,"))
+    take_back(study)
+    assert study.tell(sheet("MEK,down,down,,")) == 0
+    study.tell(sheet("MEK,down,down,up,"))
+    assert outcomes(study) == [left]
+
+
+def test_readings_with_no_direction_give_no_sign():
+    study = start()
+    study.run(KnownGraph(SIGNED))
+    assert signed_edges(study) == dict.fromkeys(SIGNED, 0)
+
+
+def test_failed_experiments_are_no_trial_of_the_judge():
+    study = start()
+    study.run(lambda experiment: None, target=0.1, rounds=3)
+    assert study.status().rounds_done == 3
+
+
+def test_open_proposals_follow_what_the_lab_now_says():
+    study = start(per_round=4)
+    study.amend(variables=[{"name": name, "direction": "up"} for name in NAMES])
+    assert (study.round, {each.direction for each in study.ask()}) == (1, {"up"})
+    assert any(each.held for each in study.ask())
+    study.tell({MEK: {"ERK": "down"}})
+    study.configure(hold=0)
+    assert not any(each.held for each in study.ask())
+
+
 def test_after_a_correction_the_belief_is_as_if_it_had_been_told_right():
     wrong, right = start(), start()
     wrong.tell({MEK: {"ERK": "unchanged", "RSK": "down"}})
@@ -176,6 +246,7 @@ def test_an_inconclusive_perturbation_teaches_nothing_and_is_not_proposed_again(
         ({MEK: {"ERK": "-"}}, "not a reading"),
         ({MEK: {"ERK": "up", "ERK ": "down"}}, "two readings"),
         ({MEK: {"MEK": "down"}}, "no reading"),
+        ({MEK: {"MEK": "up", "ERK": "up"}}, "the other way"),
         ({MEK: True}, "its readings"),
         ({("MEK", "ERK"): "down"}, "not a result"),
     ],

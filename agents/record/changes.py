@@ -108,7 +108,7 @@ def propose(state: StudyState, chosen: Sequence[Proposed]) -> list[Event]:
     for each in chosen:
         id_ = state.last_experiment_id + len(proposals) + 1
         bare = known_experiment(each, state.evidence.index)
-        if bare in told or not state.evidence.is_possible(bare):
+        if bare in told or not state.can_do(bare):
             continue
         if isinstance(each, EdgeTest):
             proposal = events.Proposal(id_, bare, each.confidence, each.reason, each.mediators)

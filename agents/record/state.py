@@ -9,7 +9,7 @@ from igda.agents.record import events
 from igda.agents.settings import Settings
 from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
-from igda.graphs.experiments import EdgeTest, Proposed
+from igda.graphs.experiments import EdgeTest, Experiment, Proposed
 from igda.graphs.knowledge import Costs
 from igda.graphs.metrics import Score
 from igda.graphs.variables import Edge
@@ -73,8 +73,12 @@ class StudyState:
         return [
             proposal
             for proposal in self.proposed.get(self.round, [])
-            if proposal.id not in answered and evidence.is_possible(proposal.experiment)
+            if proposal.id not in answered and self.can_do(proposal.experiment)
         ]
+
+    def can_do(self, experiment: Experiment) -> bool:
+        held = () if isinstance(experiment, Edge) else experiment.held
+        return len(held) <= self.settings.hold and self.evidence.is_possible(experiment)
 
     def open_experiments(self) -> list[Proposed]:
         return list(map(self._as_proposed, self.open_proposals))
@@ -173,6 +177,8 @@ class StudyState:
                 return differs and (is_empty or not self.has_results_this_round)
             case events.Costed() | events.Observed():
                 return not self.has_results_this_round
+            case events.Described() | events.Constrained() if self.settings.experiments != "edge":
+                return not (self.has_results_this_round and self.proposed.get(self.round))
             case events.Described() | events.Constrained() | events.Withdrawn():
                 # A study that had nothing left to ask may have something now.
                 return not self.proposed.get(self.round)

@@ -1,8 +1,8 @@
 """Tells a new result from a repeat, a retelling or a correction, and gives the events for it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import count
 
 from igda.agents.record import events
@@ -19,12 +19,12 @@ from igda.graphs.experiments import (
     known_answer,
     known_experiment,
 )
-from igda.graphs.outcomes import combined, contradicts, word_for
+from igda.graphs.outcomes import Outcome, combined, contradicts, word_for
 from igda.graphs.variables import Edge
 
 _ADVICE = (
-    "Nothing was recorded. To correct earlier results, use --replace (replace=True). If the "
-    "experiment was done again, use --repeat (repeat=True)."
+    "Nothing was recorded. To correct earlier results, use --replace (replace=True). If an "
+    "experiment was done again, tell it alone, with --repeat (repeat=True)."
 )
 
 
@@ -38,83 +38,141 @@ def tell(
     from_sheet: bool = False,
 ) -> list[Event]:
     """All of the answers or an error. What the study already holds gives no event."""
-    evidence = state.evidence
-    answers = [known_answer(answer, evidence.index) for answer in answers]
-    asked = {proposal.experiment: proposal.id for proposal in state.open_proposals}
-    earlier = _results_for(evidence, set() if repeat else {each.experiment for each in answers})
-    told: dict[tuple[Experiment, int | None], Result] = {}
-    unused_ids = count(state.last_experiment_id + 1)
-    withdrawn: list[int] = []
-    notes: list[Event] = []
-    conflicts = []
-
-    @cache
-    def proposed_in(round_: int | None) -> dict[Experiment, int]:
-        return {each.experiment: each.id for each in state.proposed.get(round_ or 0, [])}
-
-    for answer in answers:
-        experiment, _, note, round_, _ = answer
+    answers = [known_answer(answer, state.evidence.index) for answer in answers]
+    earlier = _results_for(state.evidence, {answer.experiment for answer in answers})
+    telling = _Telling(state, replace, seen, from_sheet)
+    for answer, run in _numbered(answers):
         _check(state, answer)
+        results = earlier[answer.experiment]
         # A result from an earlier round does not answer a repeat that is open now.
-        is_late = round_ not in (None, state.round) and earlier[experiment]
-        is_open = experiment in asked and not is_late
-        old = _counterpart(evidence, answer, earlier[experiment], replace=replace)
+        is_late = bool(results) and answer.round not in (None, state.round)
+        is_open = answer.experiment in telling.asked and not is_late
+        old = _counterpart(state.evidence, answer, results, run, replace=replace)
+        if old and repeat and not (answer.round and _restates(answer, old)):
+            old = None
         if old and _is_a_repeat(old, answer, is_open, replace=replace, from_sheet=from_sheet):
             old = None
-        if old and not replace and contradicts(old.outcome, answer.outcome):
-            conflicts.append(_conflict(old, answer))
-        outcome = combined(old and old.outcome, answer.outcome, replace=replace)
+        telling.take(answer, old, is_open)
+    return telling.events()
+
+
+class _Telling:
+    """Gathers the events of one `tell`."""
+
+    def __init__(
+        self, state: StudyState, replace: bool, seen: int | None, from_sheet: bool
+    ) -> None:
+        self._state, self._replace, self._seen, self._from_sheet = state, replace, seen, from_sheet
+        self.asked = {proposal.experiment: proposal.id for proposal in state.open_proposals}
+        self._unused_ids = count(state.last_experiment_id + 1)
+        self._told: list[Result] = []
+        self._edges: dict[tuple[Experiment, int | None], Outcome] = {}
+        self._withdrawn: list[int] = []
+        self._notes: list[Event] = []
+        self._conflicts: list[str] = []
+
+    def take(self, answer: Answer, old: Result | None, is_open: bool) -> None:
+        """`old` is the result of the same run of the experiment, if it has one."""
+        experiment, _, note, round_, _ = answer
+        if self._is_said_twice(answer):
+            return None
+        is_at_odds = old is not None and contradicts(old.outcome, answer.outcome)
+        if old and is_at_odds and not self._replace:
+            self._conflicts.append(_conflict(old, answer))
+        outcome = combined(old and old.outcome, answer.outcome, replace=self._replace)
         if outcome == {}:
-            if from_sheet and not (old and old.readings):
-                continue  # its rows only say "not read", so it stays as it is
-            raise IgdaError(
-                f"There is no reading for '{experiment}', so nothing was recorded. To take back "
-                "all of its readings, withdraw it."
-            )
+            self._refuse_empty(answer, old)
+            return
+        if old and old.outcome is not None and not is_at_odds:
+            note = _note(old.note, answer, self._replace)
         if old and old.outcome == outcome:
-            if (note := _note(old.note, answer, replace)) != old.note:
-                notes.append(events.Noted(id=_if_seen(old, seen).id, note=note))
-            continue
+            if (note := _note(old.note, answer, self._replace)) != old.note:
+                self._notes.append(events.Noted(id=_if_seen(old, self._seen).id, note=note))
+            return None
         if old:
-            withdrawn.append(_if_seen(old, seen).id)
+            self._withdrawn.append(_if_seen(old, self._seen).id)
             its_id, round_ = old.experiment_id, round_ or old.asked_in
-            if old.outcome is not None and not contradicts(old.outcome, answer.outcome):
-                note = _note(old.note, answer, replace)
         elif is_open:
-            its_id, round_ = asked[experiment], round_ or state.round
+            its_id, round_ = self.asked.pop(experiment), round_ or self._state.round
         else:
-            its_id = (not repeat and proposed_in(round_).get(experiment)) or next(unused_ids)
-        id_ = state.last_result_id + len(told) + 1
-        result = Result(id_, state.round, its_id, experiment, outcome, note, round_)
-        occasion = experiment, round_ if _can_recur(evidence, experiment) else None
-        if told.setdefault(occasion, result).outcome != outcome:
-            raise IgdaError(f"Two answers for {experiment} disagree. Nothing was recorded.")
-    if conflicts:
-        raise IgdaError("\n".join([*conflicts, _ADVICE]))
-    corrections = [events.Withdrawn(ids=withdrawn)] if withdrawn else []
-    return [*notes, *corrections, events.Told(results=list(told.values()))] if told else notes
+            its_id = (round_ and self._unanswered.pop((experiment, round_), 0)) or next(
+                self._unused_ids
+            )
+        id_ = self._state.last_result_id + len(self._told) + 1
+        self._told.append(Result(id_, self._state.round, its_id, experiment, outcome, note, round_))
+
+    def events(self) -> list[Event]:
+        if self._conflicts:
+            raise IgdaError("\n".join([*self._conflicts, _ADVICE]))
+        corrections = [events.Withdrawn(ids=self._withdrawn)] if self._withdrawn else []
+        return [
+            *self._notes,
+            *corrections,
+            *([events.Told(results=self._told)] if self._told else []),
+        ]
+
+    def _is_said_twice(self, answer: Answer) -> bool:
+        """An edge has one result in a round, or in all if results are never wrong."""
+        if not isinstance(answer.experiment, Edge):
+            return False
+        occasion = answer.experiment, answer.round if self._state.evidence.error_rate else None
+        is_known = occasion in self._edges
+        if self._edges.setdefault(occasion, answer.outcome) != answer.outcome:
+            raise IgdaError(f"Two answers for {answer.experiment} disagree. Nothing was recorded.")
+        return is_known
+
+    def _refuse_empty(self, answer: Answer, old: Result | None) -> None:
+        """A sheet's experiment that only says "not read" stays as it is."""
+        advice = " To take back all of them, withdraw it." if old and old.readings else ""
+        if advice or not self._from_sheet:
+            raise IgdaError(
+                f"There is no reading for '{answer.experiment}'. Nothing was recorded.{advice}"
+            )
+
+    @cached_property
+    def _unanswered(self) -> dict[tuple[Experiment, int | None], int]:
+        """The proposals of earlier rounds that a late result can still answer."""
+        answered = {result.experiment_id for result in self._state.evidence.results}
+        return {
+            (each.experiment, round_): each.id
+            for round_, proposals in self._state.proposed.items()
+            for each in proposals
+            if each.id not in answered and round_ < self._state.round
+        }
 
 
-def taken_back(evidence: Evidence, answers: Sequence[Answer]) -> list[Answer]:
-    """The rows of a sheet that only restate a result since withdrawn, or called inconclusive."""
+def less_what_was_taken_back(
+    evidence: Evidence, answers: Sequence[Answer]
+) -> tuple[list[Answer], list[str]]:
+    """A sheet that is told again brings back nothing that was withdrawn or called inconclusive.
+
+    Gives the answers that are left, and words for what was left out.
+    """
     gone = defaultdict(list)
     for result in evidence.withdrawn:
         gone[result.experiment].append(result)
-    again = [
-        answer
-        for answer in answers
-        if any(
-            answer.round in (None, old.asked_in) and _restates(answer, old)
+    earlier = _results_for(evidence, gone.keys() & {answer.experiment for answer in answers})
+    kept, left_out = [], []
+    for answer, run in _numbered(answers):
+        stale = [
+            old
             for old in gone[answer.experiment]
-        )
-    ]
-    earlier = _results_for(evidence, {answer.experiment for answer in again})
-    return [
-        answer
-        for answer in again
-        if not (now := _counterpart(evidence, answer, earlier[answer.experiment]))
-        or (now.outcome is None and answer.outcome is not None)
-    ]
+            if answer.round in (None, old.asked_in) and not contradicts(old.outcome, answer.outcome)
+        ]
+        now = _counterpart(evidence, answer, earlier[answer.experiment], run) if stale else None
+        if isinstance(readings := answer.outcome, dict):
+            names = {name for old in stale for name in old.readings if readings.get(name)}
+            names -= now.readings.keys() if now else set()
+            rest = {name: reading for name, reading in readings.items() if name not in names}
+            kept += [answer._replace(outcome=rest)] if rest else []
+            left_out += [f"{some(sorted(names))} in '{answer.experiment}'"] if names else []
+        elif any(_restates(answer, old) for old in stale) and (
+            not now or (now.outcome is None and readings is not None)
+        ):
+            left_out.append(_named(answer.experiment))
+        else:
+            kept.append(answer)
+    return kept, left_out
 
 
 def withdraw(
@@ -129,12 +187,27 @@ def withdraw(
     return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 
+def _numbered(answers: Sequence[Answer]) -> Iterator[tuple[Answer, int | None]]:
+    """Where one perturbation has several answers, each is a run of its own, and has its number."""
+    keys = [(each.experiment, each.round) for each in answers]
+    runs, numbers = Counter(keys), Counter[object]()
+    for answer, key in zip(answers, keys, strict=True):
+        is_one_of_several = runs[key] > 1 and isinstance(answer.experiment, Perturbation)
+        yield answer, numbers[key] if is_one_of_several else None
+        numbers[key] += 1
+
+
 def _can_recur(evidence: Evidence, experiment: Experiment) -> bool:
     return bool(evidence.error_rate) or isinstance(experiment, Perturbation)
 
 
 def _counterpart(
-    evidence: Evidence, answer: Answer, results: Sequence[Result], *, replace: bool = False
+    evidence: Evidence,
+    answer: Answer,
+    results: Sequence[Result],
+    run: int | None,
+    *,
+    replace: bool = False,
 ) -> Result | None:
     """The result that this answer restates or corrects. Among repeats, it goes by the round."""
     if answer.corrects:
@@ -147,6 +220,8 @@ def _counterpart(
     elif _can_recur(evidence, answer.experiment) and (asked_in := answer.round) is not None:
         unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
         results = [r for r in results if r.asked_in == asked_in] or unlabelled
+    if run is not None:
+        results = sorted(results, key=lambda result: result.experiment_id)[run : run + 1]
     restated = [] if replace else [result for result in results if _restates(answer, result)]
     return (restated or results)[-1] if results else None
 

@@ -21,6 +21,7 @@ from igda.graphs.perturbations.trials import Lab, Reading, Trial
 from igda.graphs.variables import Edge
 
 WAYS = {"up": 1, "down": -1}
+FEWEST_SIGNS_FOR_A_HABIT = 8
 
 
 class Samples(BaseModel):
@@ -54,7 +55,16 @@ class WholeGraph(Belief):
 
     @cached_property
     def activating(self) -> Floats:
-        return self.posterior.activating if self.trials else self.by_pair.activating
+        """A sign follows the others' only once enough have been seen. Until then, that is noise."""
+        seen = np.zeros_like(self.evidence.asked)
+        for trial in self.trials:
+            directed = np.isin(trial.readings, (Reading.UP, Reading.DOWN))
+            seen[trial.variable] |= directed
+            seen |= np.outer(directed, directed)
+        if not seen.any():
+            return self.by_pair.activating
+        is_habit = (seen & (self.probabilities > 0.5)).sum() >= FEWEST_SIGNS_FOR_A_HABIT
+        return np.where(seen | is_habit, self.posterior.activating, self.by_pair.activating)
 
     @cached_property
     def predicted(self) -> Mask:

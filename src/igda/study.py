@@ -165,11 +165,9 @@ class Study:
         answers = inputs.answers_from(results, self.variables, note)
         from_sheet = not isinstance(results, Mapping) and not any(a.corrects for a in answers)
         if from_sheet and not (replace or repeat):
-            for stale in telling.taken_back(self.state.evidence, answers):
-                answers.remove(stale)
-                self._observer.notice(
-                    f"Left out {stale.experiment}, which was withdrawn. --replace counts it."
-                )
+            answers, left_out = telling.less_what_was_taken_back(self.state.evidence, answers)
+            for each in left_out:
+                self._observer.notice(f"Left out {each}, which was withdrawn. --replace counts it.")
         before = self.state
 
         def decide(now: StudyState) -> Sequence[Event]:
@@ -178,7 +176,7 @@ class Study:
             return telling.tell(now, answers, seen=seen, **options)
 
         after = self.journal.commit(decide)
-        for notice in limits.news(before, after, of_corrections=from_sheet and len(answers) > 1):
+        for notice in limits.news(before, after, of_a_sheet=from_sheet and len(answers) > 1):
             self._observer.notice(notice)
         if advance:
             self.advance()

@@ -40,9 +40,13 @@ def graph(name: str) -> DescribedGraph:
     return DescribedGraph.model_validate_json(graph_file(name).read_bytes())
 
 
+def is_pathway(name: str) -> bool:
+    return name in pathway_names() and not Path(name).is_file()
+
+
 def lab(name: str, truth: DescribedGraph, error_rate: float = 0, seed: int = 0) -> KnownGraph:
     """Answers for the graph that `graph_file(name)` holds."""
-    if Path(name).is_file() or name not in pathway_names():
+    if not is_pathway(name):
         return KnownGraph(truth.edges, error_rate, seed, signs=truth.signs)
     screen = json.loads((_HERE / "screens" / f"{name}.json").read_bytes())
     recorded = {"variables": screen["variables"], "raised": screen["raised"]}

@@ -29,10 +29,12 @@ _OTHERS = "others"
 
 
 def run(args: Namespace) -> None:
-    method = Parts().method(Settings().changed(given(args, Settings)).method)
-    check_limits(method, args.rounds, args.target)
+    settings = Settings().changed(given(args, Settings))
+    check_limits(Parts().method(settings.method), args.rounds, args.target)
     file = as_file(bundled.graph_file(args.graph))
     truth = None if args.human or args.interventions else find_graph(file)
+    if truth and settings.hold > 1 and bundled.is_pathway(args.graph):
+        raise IgdaError("A pathway was recorded with one variable held at most. Use --hold 1.")
     tool: ToolLike = Person()
     if args.interventions:
         tool = Interventions(args.interventions, variables_from(file).variables)
@@ -71,7 +73,9 @@ def ask(args: Namespace) -> None:
         study.write_sheet(args.sheet)
         wrote = render.count(len(experiments), "experiment")
         column = "result" if study.settings.experiments == "edge" else "reading"
-        say(f"Wrote {wrote} to {args.sheet}. Fill in the {column} column.")
+        say(
+            f"Wrote {wrote} to {args.sheet}." + f" Fill in the {column} column." * bool(experiments)
+        )
     if args.json or not args.sheet:
         rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
         show_either(args.json, rows, render.experiments(study.round, experiments))
@@ -81,8 +85,6 @@ def tell(args: Namespace) -> None:
     with _changing(args) as study:
         told = _told(args, study.variables)
         new = study.tell(told, replace=args.replace, repeat=args.repeat, note=args.note)
-        if study.state.evidence.perturbed and not args.dry_run:
-            study.status()  # weighs the readings now, so that the commands which read stay quick
     _report_change(args, study, f"Recorded {render.count(new, 'new result')}.")
 
 
@@ -91,6 +93,7 @@ def withdraw(args: Namespace) -> None:
         raise IgdaError("Give SOURCE TARGET, or a perturbation with --lower or --raise.")
     study = Study.open(args.study)
     study.withdraw(experiment or Edge(*args.pair))
+    study.weighed()
     show_either(args.json, study.status() if args.json else None, "Withdrew the result.")
 
 
@@ -109,6 +112,7 @@ def amend(args: Namespace) -> None:
         study = Study.open(args.study, observer=observer, dry_run=args.dry_run)
         files = {"knowledge": args.knowledge, "costs": args.costs, "data": args.data}
         study.amend(variables=variables, **files, **settings)
+        study.weighed()
     if args.dry_run:
         _report_estimate(args, study)
         return
@@ -240,9 +244,12 @@ def _observer(args: Namespace) -> Iterator[TerminalObserver]:
 @contextmanager
 def _changing(args: Namespace) -> Iterator[Study]:
     with _observer(args) as observer:
-        yield Study.open(
+        study = Study.open(
             args.study, observer=observer, dry_run=args.dry_run, **given(args, Settings)
         )
+        yield study
+        if not args.dry_run:
+            study.weighed()  # now, so that the commands which read stay quick
 
 
 def _report_estimate(args: Namespace, study: Study) -> None:

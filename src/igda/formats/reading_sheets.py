@@ -64,14 +64,14 @@ class _Row(NamedTuple):
 def read_answers(table: Table, variables: Variables) -> list[Answer]:
     """One for each experiment and round in which anything was filled in."""
     file = table.sheet.file
-    answers = (_answer(file, rows) for rows in _runs(file, _rows(table, variables)))
+    answers = (_answer(file, rows) for rows in _runs(table, _rows(table, variables)))
     return [answer for answer in answers if answer]
 
 
 def typed_answers(table: Table, variables: Variables) -> Iterator[Answer | None]:
     """An answer for each experiment that was typed in, and None where that leaves anything out."""
     file = table.sheet.file
-    for rows in _runs(file, _rows(table, variables)):
+    for rows in _runs(table, _rows(table, variables)):
         typed = [word for row in rows for word in row.words.values() if word]
         if typed or any(row.note for row in rows):
             answer = _answer(file, rows)
@@ -187,8 +187,12 @@ def _refuse_numbers(table: Table, positions: Collection[int]) -> None:
                 )
 
 
-def _runs(file: File, rows: Sequence[_Row]) -> list[list[_Row]]:
-    """The rows of each experiment and round. A row with no round joins its experiment's."""
+def _runs(table: Table, rows: Sequence[_Row]) -> list[list[_Row]]:
+    """The rows of each experiment and round. A row with no round joins its experiment's.
+
+    In the wide form, each row is a run of its own.
+    """
+    file, is_long = table.sheet.file, "reading" in table.positions
     rounds: dict[Perturbation, set[int]] = defaultdict(set)
     for row in rows:
         if row.round is not None:
@@ -200,7 +204,7 @@ def _runs(file: File, rows: Sequence[_Row]) -> list[list[_Row]]:
             cause = f"'{row.experiment}' was done in several rounds. Say which this row is of."
             raise fault(file, row.line, cause)
         round_ = min(possible, default=None)
-        runs[row.experiment, round_].append(row._replace(round=round_))
+        runs[row.experiment, round_, is_long or row.line].append(row._replace(round=round_))
     return list(runs.values())
 
 

@@ -81,16 +81,19 @@ def total_effects(evidence: Evidence) -> str | None:
     )
 
 
-def news(before: StudyState, after: StudyState, *, of_corrections: bool) -> Iterator[str]:
+def news(before: StudyState, after: StudyState, *, of_a_sheet: bool) -> Iterator[str]:
     """What to say of the results that were just told."""
     old, now = before.evidence, after.evidence
     told = {result.experiment_id: result.outcome for result in now.results_of(after.round)}
-    for gone in now.withdrawn[len(old.withdrawn) :] if of_corrections else ():
+    for gone in now.withdrawn[len(old.withdrawn) :] if of_a_sheet else ():
         if gone.outcome is None or contradicts(gone.outcome, told.get(gone.experiment_id)):
             yield f"Replaced {gone.experiment}, which was {word_for(gone.outcome)}."
     done = {result.experiment: result.experiment_id for result in old.perturbed}
     for new in (each for each in now.perturbed if each.id > before.last_result_id):
-        if new.asked_in is None and done.get(new.experiment, 0) not in (0, new.experiment_id):
+        if not (of_a_sheet and new.asked_in) and done.get(new.experiment, 0) not in (
+            0,
+            new.experiment_id,
+        ):
             yield (
                 f"'{new.experiment}' was told before, so this counts as a repeat. If it was meant "
                 "as a correction, withdraw it, and tell it with --replace."
