@@ -256,10 +256,12 @@ class Evidence:
 
     def _counted(self, results: Sequence[Result], change: int) -> Ints:
         index, tally = self.index, self.tally.copy()
-        for _, _, _, experiment, outcome, _, _ in results:
-            if isinstance(experiment, Edge) and not isinstance(outcome, dict):
-                source, target = index[experiment.source], index[experiment.target]
-                tally[_LAYERS[outcome], source, target] += change
-                if isinstance(outcome, str):
-                    tally[_SIGN_LAYER, source, target] += change * SIGNS[outcome]
+        tests = [
+            (index[edge[0]], index[edge[1]], _LAYERS[outcome], SIGNS.get(outcome, 0))
+            for _, _, _, edge, outcome, _, _ in results
+            if isinstance(edge, Edge) and not isinstance(outcome, dict)
+        ]
+        sources, targets, layers, signs = np.array(tests, np.int16).reshape(-1, 4).T
+        np.add.at(tally, (layers, sources, targets), change)
+        np.add.at(tally[_SIGN_LAYER], (sources, targets), change * signs)
         return tally

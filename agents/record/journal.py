@@ -29,6 +29,7 @@ class Journal:
         self.database = database
         self.calls = CallLog(database)
         self._state = StudyState(parts)
+        self._events: list[tuple[str, Event]] = []
         self._evidence_stamp = ""
         """Of the last event that changed the evidence. A fit is cached under it."""
         self._folding = threading.RLock()
@@ -38,9 +39,14 @@ class Journal:
         with self._folding:
             self.database.check_unreplaced()
             known = self._evidence_stamp
-            for stamp, _, _, state in self._fold(self._state, until):
+            query = "SELECT stamp, at, body FROM events WHERE id > ? AND id <= ? ORDER BY id"
+            for stamp, at, body in self.database.rows(query, self._state.position, until):
+                with self.database.reading_event(self._state.position + 1):
+                    event = EVENT.validate_json(body)
+                    state = self._state.after(event)
                 if state.belief.fits is not self._state.belief.fits:
                     self._evidence_stamp = stamp
+                self._events[state.position - 1 :] = [(at, event)]
                 self._state, self.database.last_seen = state, (state.position, stamp)
             if self._evidence_stamp != known:
                 self._state.belief.fits.update(self.database.rows(_CACHED, self._evidence_stamp))
@@ -72,17 +78,11 @@ class Journal:
 
     def replay(self) -> Iterator[tuple[str, Event, StudyState]]:
         """Each event with its time and the state just after it."""
-        return (row[1:] for row in self._fold(StudyState(self.state().parts)))
-
-    def _fold(
-        self, state: StudyState, until: int = sys.maxsize
-    ) -> Iterator[tuple[str, str, Event, StudyState]]:
-        query = "SELECT stamp, at, body FROM events WHERE id > ? AND id <= ? ORDER BY id"
-        for stamp, at, body in self.database.rows(query, state.position, until):
-            with self.database.reading_event(state.position + 1):
-                event = EVENT.validate_json(body)
-                state = state.after(event)
-            yield stamp, at, event, state
+        now = self.state()
+        state = StudyState(now.parts)
+        for at, event in self._events[: now.position]:
+            state = state.after(event)
+            yield at, event, state
 
     def _cache_fits(self) -> None:
         self.database.rows("DELETE FROM fits WHERE stamp != ?", self._evidence_stamp)

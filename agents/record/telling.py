@@ -75,7 +75,7 @@ class _Telling:
         """`old` is the result of the same run of the experiment, if it has one."""
         experiment, _, note, round_, _ = answer
         if self._is_said_twice(answer):
-            return None
+            return
         is_at_odds = old is not None and contradicts(old.outcome, answer.outcome)
         if old and is_at_odds and not self._replace:
             self._conflicts.append(_conflict(old, answer))
@@ -88,7 +88,7 @@ class _Telling:
         if old and old.outcome == outcome:
             if (note := _note(old.note, answer, self._replace)) != old.note:
                 self._notes.append(events.Noted(id=_if_seen(old, self._seen).id, note=note))
-            return None
+            return
         if old:
             self._withdrawn.append(_if_seen(old, self._seen).id)
             its_id, round_ = old.experiment_id, round_ or old.asked_in

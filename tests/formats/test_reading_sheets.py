@@ -49,7 +49,8 @@ def test_wide_sheet(read):
         "2.2.2027;EGF;MEK;x;?;up;\n3.2.2027;AKT;;;;;later\n3.2.2027;ERK;;inconclusive;;;\n"
     )
     assert read(text) == [
-        Answer(MEK, {"ERK": "down", "AKT": "unchanged"}, "first"),
+        Answer(MEK, {"ERK": "down"}, "first"),
+        Answer(MEK, {"ERK": "changed", "AKT": "unchanged"}),
         Answer(Perturbation("EGF", "up", ("MEK",)), {"AKT": "up"}),
         Answer(Perturbation("ERK"), None),
     ]

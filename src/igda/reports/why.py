@@ -141,16 +141,13 @@ class _Historian:
             case events.Predicted():
                 yield from self._predicted(PastBelief(evidence, event), state.rounds_done)
 
-    def _findings(self, result: Result) -> Iterator[tuple[Edge, str]]:
+    def _findings(self, result: Result) -> list[tuple[Edge, str]]:
         """What it says of each edge that it tested, or whose source it perturbed."""
-        if isinstance(experiment := result.experiment, Edge):
-            found = {experiment: word_for(result.outcome)}
-        else:
-            readings = result.readings.items()
-            found = {
-                Edge(experiment.variable, name): f"{experiment}: {name} {r}" for name, r in readings
-            }
-        return ((edge, finding) for edge, finding in found.items() if edge in self.histories)
+        if isinstance(done := result.experiment, Edge):
+            return [(done, word_for(result.outcome))] if done in self.histories else []
+        found = {Edge(done.variable, name): word for name, word in result.readings.items()}
+        wanted = (edge for edge in found if edge in self.histories)
+        return [(edge, f"{done}: {edge.target} {found[edge]}") for edge in wanted]
 
     def _guessed(self, event: events.Guessed, state: StudyState) -> Iterator[tuple[Edge, Moment]]:
         round_ = state.rounds_done + 1 if self._has_guessed else 0
