@@ -23,6 +23,7 @@ from igda.evals.bench.options import Options, load_graphs
 from igda.evals.bench.runs import GOOD_F1, grouped
 from igda.graphs.arrays import off_diagonal
 from igda.graphs.described import DescribedGraph
+from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import Perturbation
 from igda.graphs.metrics import score_masks, true_mask
 from igda.graphs.priors import Prior
@@ -88,7 +89,8 @@ class Figures(BaseModel):
 
 
 def run(options: Options, split: str, executor: Executor, observer: Observer) -> list[Figures]:
-    cases = list(_cases(options, split))
+    if not (cases := list(_cases(options, split))):
+        raise IgdaError(f"No graph that was named is a bundled one of the {split} split.")
     figures = []
     for each in executor.map(_measure, cases):
         figures.append(each)
