@@ -62,7 +62,7 @@ def further_inputs(
     return (
         as_model(Knowledge, knowledge, "The knowledge"),
         as_model(Costs, costs, "The costs"),
-        None if data is None else Observations.of(cells_from(data), variables),
+        None if data is None else observations_from(data, variables),
     )
 
 
@@ -76,6 +76,10 @@ def cells_from(given: DataLike) -> Cells:
     if isinstance(given, FILES):
         return read_cells(as_file(given, MAX_DATA_BYTES))
     return as_cells(given)
+
+
+def observations_from(given: DataLike, variables: Sequence[Variable]) -> Observations:
+    return Observations.of(cells_from(given), variables)
 
 
 def answers_from(given: ResultsLike, variables: Sequence[Variable], note: str = "") -> list[Answer]:
