@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from igda import IgdaError, Study
+from igda import IgdaError, KnownGraph, Study
 from igda.agents.record.database import FORMAT
 
-from support import FARM, FARM_PRIOR, Scripted, on_the_farm
+from support import FARM, FARM_EDGES, FARM_PRIOR, Scripted, on_the_farm
 
 FIXTURES = Path(__file__).parent / "formats"
 
@@ -49,6 +49,20 @@ def test_a_file_of_each_format_opens_whole_and_goes_on(version, method, tmp_path
     }
     assert {edge: c for edge, c in study.confidences().items() if abs(c) == 100} == certain
     study.run(on_the_farm)
+    assert study.ask() == []
+
+
+@pytest.mark.parametrize("version", range(2, FORMAT + 1))
+def test_a_file_of_perturbations_opens_whole_and_goes_on(version, tmp_path):
+    saved = FIXTURES / f"{version}-perturbations.igda"
+    expected = json.loads(saved.with_suffix(".json").read_text())
+    study = Study.open(shutil.copy(saved, tmp_path), model=Scripted())
+
+    assert json.loads(json.dumps([each.as_row() for each in study.results])) == expected["results"]
+    assert [[each.question, each.reason] for each in study.ask()] == expected["open"]
+    assert len(list(study.trace())) == expected["calls"]
+    assert [len(round_.edges) for round_ in study.history()] == expected["edges_by_round"]
+    study.run(KnownGraph(FARM_EDGES))
     assert study.ask() == []
 
 
