@@ -139,9 +139,9 @@ def test_repeats_may_disagree_and_each_can_be_corrected_or_withdrawn():
     study = start(observer=notices)
     study.tell({MEK: {"ERK": "down", "AKT": "up"}})
     study.tell({MEK: {"ERK": "down", "AKT": "unchanged"}})
-    assert "counts as a repeat" in notices.text
     assert study.tell({MEK: {"ERK": "down", "AKT": "up"}}) == 0
     assert study.tell({MEK: {"ERK": "down"}}, repeat=True) == 1
+    assert notices.text.count("counts as a repeat") == 1  # not of the one that was asked for
     study.withdraw(MEK)
     study.tell({MEK: {"ERK": "up", "AKT": "not read"}}, replace=True)
     assert outcomes(study) == [{"ERK": "down", "AKT": "up"}, {"ERK": "up"}]

@@ -176,7 +176,8 @@ class Study:
             return telling.tell(now, answers, seen=seen, **options)
 
         after = self.journal.commit(decide)
-        for notice in limits.news(before, after, of_a_sheet=from_sheet and len(answers) > 1):
+        of_a_sheet = from_sheet and len(answers) > 1
+        for notice in limits.news(before, after, of_a_sheet=of_a_sheet, as_repeats=repeat):
             self._observer.notice(notice)
         if advance:
             self.advance()

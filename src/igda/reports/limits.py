@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from igda.agents.record.state import StudyState
 from igda.graphs.arrays import Mask
 from igda.graphs.belief.base import Hidden
+from igda.graphs.errors import some
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import listed
 from igda.graphs.outcomes import contradicts, word_for
@@ -81,7 +82,9 @@ def total_effects(evidence: Evidence) -> str | None:
     )
 
 
-def news(before: StudyState, after: StudyState, *, of_a_sheet: bool) -> Iterator[str]:
+def news(
+    before: StudyState, after: StudyState, *, of_a_sheet: bool, as_repeats: bool
+) -> Iterator[str]:
     """What to say of the results that were just told."""
     old, now = before.evidence, after.evidence
     told = {result.experiment_id: result.outcome for result in now.results_of(after.round)}
@@ -89,14 +92,17 @@ def news(before: StudyState, after: StudyState, *, of_a_sheet: bool) -> Iterator
         if gone.outcome is None or contradicts(gone.outcome, told.get(gone.experiment_id)):
             yield f"Replaced {gone.experiment}, which was {word_for(gone.outcome)}."
     done = {result.experiment: result.experiment_id for result in old.perturbed}
-    for new in (each for each in now.perturbed if each.id > before.last_result_id):
-        if not (of_a_sheet and new.asked_in) and done.get(new.experiment, 0) not in (
-            0,
-            new.experiment_id,
-        ):
-            yield (
-                f"'{new.experiment}' was told before, so this counts as a repeat. If it was meant "
-                "as a correction, withdraw it, and tell it with --replace."
-            )
+    again = [
+        f"'{new.experiment}'"
+        for new in now.perturbed
+        if new.id > before.last_result_id
+        and done.get(new.experiment, new.experiment_id) != new.experiment_id
+        and not (of_a_sheet and new.asked_in)
+    ]
+    if again and not as_repeats:
+        yield (
+            f"Told before, so this counts as a repeat: {some(again)}. If you meant a correction, "
+            "withdraw it, and tell it with --replace."
+        )
     if (warning := total_effects(now)) and not total_effects(old):
         yield warning
