@@ -56,11 +56,7 @@ class WholeGraph(Belief):
     @cached_property
     def activating(self) -> Floats:
         """A sign follows the others' only once enough have been seen. Until then, that is noise."""
-        seen = np.zeros_like(self.evidence.asked)
-        for trial in self.trials:
-            directed = np.isin(trial.readings, (Reading.UP, Reading.DOWN))
-            seen[trial.variable] |= directed
-            seen |= np.outer(directed, directed)
+        seen = self._moved_together(Reading.UP, Reading.DOWN)
         if not seen.any():
             return self.by_pair.activating
         is_habit = (seen & (self.probabilities > 0.5)).sum() >= FEWEST_SIGNS_FOR_A_HABIT
@@ -68,12 +64,8 @@ class WholeGraph(Belief):
 
     @cached_property
     def predicted(self) -> Mask:
-        spoken_of = self.by_pair.spoken_of.copy()
-        for trial in self.trials:
-            moved = np.isin(trial.readings, (Reading.UP, Reading.DOWN, Reading.CHANGED))
-            spoken_of[trial.variable] |= moved
-            spoken_of |= np.outer(moved, moved)
-        return np.asarray(best_prediction(self.probabilities) & spoken_of)
+        moved = self._moved_together(Reading.UP, Reading.DOWN, Reading.CHANGED)
+        return np.asarray(best_prediction(self.probabilities) & (self.by_pair.spoken_of | moved))
 
     @cached_property
     def outlook(self) -> Outlook | None:
@@ -104,6 +96,15 @@ class WholeGraph(Belief):
             directions=np.array([WAYS[each.direction] for each in variables]),
             costs=np.array([costs.get(each.name, 1.0) for each in variables]) if costs else None,
         )
+
+    def _moved_together(self, *readings: Reading) -> Mask:
+        """Pairs whose target read so in a trial where the source did too, or was perturbed."""
+        pairs = np.zeros_like(self.evidence.asked)
+        for trial in self.trials:
+            moved = np.isin(trial.readings, readings)
+            pairs[trial.variable] |= moved
+            pairs |= np.outer(moved, moved)
+        return pairs
 
     def _sample(self) -> Samples:
         from igda.graphs.perturbations.inference import infer  # numba is slow to load

@@ -172,8 +172,10 @@ class Study:
 
         def decide(now: StudyState) -> Sequence[Event]:
             nonlocal before
-            before, options = now, {"replace": replace, "repeat": repeat, "from_sheet": from_sheet}
-            return telling.tell(now, answers, seen=seen, **options)
+            before = now
+            return telling.tell(
+                now, answers, replace=replace, repeat=repeat, seen=seen, from_sheet=from_sheet
+            )
 
         after = self.journal.commit(decide)
         of_a_sheet = from_sheet and len(answers) > 1

@@ -1,6 +1,6 @@
 """What a study's experiments cannot show, and results that look misread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from pydantic import BaseModel
@@ -12,6 +12,7 @@ from igda.graphs.errors import some
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import listed
 from igda.graphs.outcomes import contradicts, word_for
+from igda.graphs.variables import Variable
 
 _FEWEST_SHORTCUTS = 5
 
@@ -39,21 +40,22 @@ class Unresolved(BaseModel):
 def unresolved(state: StudyState, among: Mask | None = None) -> list[Unresolved]:
     if state.settings.experiments != "perturbation" or not state.predictions:
         return []
+    variables = {variable.name: variable for variable in state.evidence.variables}
+    hold = state.settings.hold
     return [
         Unresolved(
             **each.edge._asdict(),
             probability=state.belief.probabilities[state.evidence.cell(each.edge)],
             path=each.path,
             experiment=str(each.experiment),
-            obstacle=_obstacle(each, state),
+            obstacle=_obstacle(each, variables, hold),
         )
-        for each in state.belief.hidden(state.settings.hold, among)
+        for each in state.belief.hidden(hold, among)
     ]
 
 
-def _obstacle(hidden: Hidden, state: StudyState) -> str:
-    variables = {variable.name: variable for variable in state.evidence.variables}
-    (source, target), held, hold = hidden.edge, hidden.experiment.held, state.settings.hold
+def _obstacle(hidden: Hidden, variables: Mapping[str, Variable], hold: int) -> str:
+    (source, target), held = hidden.edge, hidden.experiment.held
     if not variables[source].can_perturb:
         return f"{source} cannot be perturbed"
     if not variables[target].can_read:
