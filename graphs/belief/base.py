@@ -106,6 +106,10 @@ class Belief:
     @cached_property
     def outlook(self) -> Outlook | None:
         """How good the prediction is expected to be."""
+        return self.outlook_within(off_diagonal(len(self.evidence.variables)))
+
+    def outlook_within(self, part: Mask) -> Outlook | None:
+        """The same, counting only these pairs."""
         return None
 
     @cached_property

@@ -72,10 +72,13 @@ class Calibrated(Belief):
     def predicted(self) -> Mask:
         return best_prediction(self.probabilities) & self.spoken_of
 
-    @cached_property
-    def outlook(self) -> Outlook | None:
+    def outlook_within(self, part: Mask) -> Outlook | None:
         """From graphs drawn from the belief, by a fixed seed so that it always reads the same."""
-        rng, p, predicted = np.random.default_rng(0), self.probabilities, self.predicted
+        rng, p, predicted = (
+            np.random.default_rng(0),
+            self.probabilities * part,
+            self.predicted & part,
+        )
         sides = [_representatives(p, side & (p > 0) & (p < 1)) for side in (predicted, ~predicted)]
         drawn = self._draw(np.concatenate([cells for cells, _ in sides]), rng)
         inside, outside = np.split(drawn, [len(sides[0][0])], axis=1)

@@ -67,11 +67,11 @@ class WholeGraph(Belief):
         moved = self._moved_together(Reading.UP, Reading.DOWN, Reading.CHANGED)
         return np.asarray(best_prediction(self.probabilities) & (self.by_pair.spoken_of | moved))
 
-    @cached_property
-    def outlook(self) -> Outlook | None:
+    def outlook_within(self, part: Mask) -> Outlook | None:
         if not self.trials:
-            return self.by_pair.outlook
-        return outlook_of(self.predicted.sum(), *self.posterior.scores(self.predicted))
+            return self.by_pair.outlook_within(part)
+        predicted = self.predicted & part
+        return outlook_of(predicted.sum(), *self.posterior.scores(predicted, part))
 
     def hidden(self, hold: int, among: Mask | None = None) -> list[Hidden]:
         names, variables = self.evidence.names, self.evidence.variables

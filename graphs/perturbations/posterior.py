@@ -44,9 +44,10 @@ class Posterior:
     invented: float
     """The chance that a reading shows a change where there is none."""
 
-    def scores(self, predicted: Mask) -> Scores:
-        graphs = self.edges["graph"]
-        found = predicted[self.edges["source"], self.edges["target"]]
+    def scores(self, predicted: Mask, part: Mask) -> Scores:
+        """Edges outside `part` do not count."""
+        edges = self.edges[part[self.edges["source"], self.edges["target"]]]
+        graphs, found = edges["graph"], predicted[edges["source"], edges["target"]]
         hits = np.bincount(graphs[found], minlength=self.graph_count)
         missed = np.bincount(graphs[~found], minlength=self.graph_count)
         misfit = np.exp(MISFIT * np.random.default_rng(0).standard_normal(self.graph_count))

@@ -24,6 +24,8 @@ LEAST_WORTH = 0.002
 LEAST_CHANCE = 0.25
 """A response that is less likely than this goes unmentioned."""
 EDGES_NAMED = 3
+_FREE = 1e-9
+"""Stands in for no cost, so that worth still decides among free experiments."""
 
 
 class Response(NamedTuple):
@@ -52,20 +54,25 @@ def propose(
     trials: Sequence[Trial],
     seed: int,
     failed: Collection[Design] = (),
+    stakes: Floats | float = 1,
+    budget: float = np.inf,
 ) -> list[Proposal]:
     """The experiments that remove most doubt for their cost, each given those before it.
 
-    There are fewer than `count` if no more are worth doing. None of the `failed` is among them.
+    There are fewer than `count` if no more are worth doing. None of the `failed` is among them,
+    and together they cost at most `budget`. `stakes` is how much each edge's doubt counts.
     """
     if count < 1 or not lab.can_perturb.any() or not lab.can_read.any():
         return []
     rng = np.random.default_rng(seed)
-    rehearsal, history = Rehearsal(posterior, lab.can_read, rng), _History(trials, lab, failed)
+    rehearsal = Rehearsal(posterior, lab.can_read, stakes, rng)
+    history = _History(trials, lab, failed)
     designs, worth = _candidates(posterior.probabilities, hold, lab, rehearsal, history)
     proposals: list[Proposal] = []
     while True:
-        worth = worth * history.freshness(designs)
-        order = np.argsort(-worth / _costs(designs, lab), kind="stable")
+        costs = _costs(designs, lab)
+        worth = worth * history.freshness(designs) * (costs <= budget + _FREE)
+        order = np.argsort(-worth / np.maximum(costs, _FREE), kind="stable")
         order = order[worth[order] >= LEAST_WORTH][: SHORTLIST * max(count, 4)]
         if not order.size:
             return proposals
@@ -85,6 +92,7 @@ def propose(
         if len(proposals) == count or not designs:
             return proposals
         history.add((variable, held))
+        budget -= costs[order[0]]
         worth = rehearsal.worth(designs)
 
 
@@ -131,7 +139,7 @@ def _candidates(
             break
         designs += larger
         worths.append(rehearsal.worth(larger))
-        value = worths[-1] * history.freshness(larger) / _costs(larger, lab)
+        value = worths[-1] * history.freshness(larger) / np.maximum(_costs(larger, lab), _FREE)
         best = {}
         for design, each in zip(larger, value, strict=True):
             if each > record[design[0]]:
@@ -143,8 +151,7 @@ def _candidates(
 def _costs(designs: list[Design], lab: Lab) -> Floats:
     if lab.costs is None:
         return np.ones(len(designs))
-    # Among free experiments, worth still decides.
-    return np.array([max(lab.costs[[variable, *held]].sum(), 1e-9) for variable, held in designs])
+    return np.array([lab.costs[[variable, *held]].sum() for variable, held in designs])
 
 
 def _foremost(by_edge: Floats) -> list[tuple[int, int]]:

@@ -43,7 +43,9 @@ class _Causes(NamedTuple):
 class Rehearsal:
     """Plays experiments out in imagined worlds, and remembers what those already chosen showed."""
 
-    def __init__(self, posterior: Posterior, can_read: Mask, rng: np.random.Generator) -> None:
+    def __init__(
+        self, posterior: Posterior, can_read: Mask, stakes: Floats | float, rng: np.random.Generator
+    ) -> None:
         size, count = len(can_read), posterior.graph_count
         edges = posterior.edges[posterior.edges["passes_first"] > 0]
         edges = edges[np.argsort(edges["target"], kind="stable")]
@@ -62,7 +64,7 @@ class Rehearsal:
         self._can_read, self._rng = can_read, rng
         # An edge near an even bet is the likeliest to change the predicted graph.
         p = posterior.probabilities
-        self._matter = np.sqrt(4 * p * (1 - p))
+        self._matter = stakes * np.sqrt(4 * p * (1 - p))
 
     def worth(self, designs: list[Design]) -> Floats:
         return self._play(designs)[0]

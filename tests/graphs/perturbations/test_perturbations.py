@@ -91,7 +91,9 @@ def test_certainties_stand_against_the_readings_and_nothing_else_becomes_certain
 
 def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
     def interval(trials):
-        f1 = outlook_of(np.count_nonzero(SIGNS), *believed(FLAT, trials).scores(SIGNS != 0)).f1
+        f1 = outlook_of(
+            np.count_nonzero(SIGNS), *believed(FLAT, trials).scores(SIGNS != 0, FLAT > -1)
+        ).f1
         return f1.low, f1.high
 
     world = lab_of(SIGNS)
