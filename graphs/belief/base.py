@@ -79,8 +79,13 @@ class Belief:
         raise NotImplementedError
 
     @cached_property
+    def apart_from_results(self) -> Floats:
+        """The chance of each edge by all the evidence but that pair's own edge tests."""
+        return as_chance(self.evidence.judged)
+
+    @cached_property
     def confidences(self) -> Floats:
-        """The same from -100 to 100, with NaN on the diagonal."""
+        """The probabilities from -100 to 100, with NaN on the diagonal."""
         pairs = off_diagonal(len(self.probabilities))
         return np.where(pairs, as_signed(self.probabilities), np.nan)
 

@@ -48,13 +48,16 @@ class Calibrated(Belief):
         return self.fitted(Fit, self._regress)
 
     @cached_property
-    def probabilities(self) -> Floats:
-        evidence, decided = self.evidence, self.evidence.decided
+    def apart_from_results(self) -> Floats:
         mixture = sum(
             each.share * sigmoid(self._log_odds(each)) for each in self.fit.stances.values()
         )
         # Rounding keeps like pairs exactly tied, so that their place in the list cannot part them.
-        p: Floats = np.clip(np.round(mixture, 12), LEAST_DOUBT, 1 - LEAST_DOUBT)
+        return np.asarray(np.clip(np.round(mixture, 12), LEAST_DOUBT, 1 - LEAST_DOUBT))
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        evidence, decided, p = self.evidence, self.evidence.decided, self.apart_from_results.copy()
         moved = self.result_log_odds[decided]
         p[decided] = sigmoid(logit(p[decided]) + moved) if evidence.error_rate else moved > 0
         return np.where(evidence.unsettled, p, evidence.required)

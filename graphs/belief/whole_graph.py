@@ -54,6 +54,10 @@ class WholeGraph(Belief):
         return self.posterior.probabilities if self.trials else self.by_pair.probabilities
 
     @cached_property
+    def apart_from_results(self) -> Floats:
+        return self.by_pair.apart_from_results
+
+    @cached_property
     def activating(self) -> Floats:
         """A sign follows the others' only once enough have been seen. Until then, that is noise."""
         seen = self._moved_together(Reading.UP, Reading.DOWN)
