@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from igda import bundled
 from igda.agents.observer import Observer
 from igda.cli.terminal import table
+from igda.evals import cases
 from igda.evals.bench.jobs import Quiet
 from igda.evals.bench.options import Options, load_graphs
 from igda.evals.bench.runs import GOOD_F1, grouped
@@ -32,7 +33,7 @@ from igda.inputs import prior_from
 from igda.study import Study
 from igda.tools.known_graph import KnownGraph, Noise
 
-_PATHS = Noise(passed=0.9, missed=0.05, invented=0.01)
+PATHS = Noise(passed=0.9, missed=0.05, invented=0.01)
 _SIZES = range(10, 51)
 _ROWS = {
     "reporting": [("paths", "strong"), ("screens", "pathways"), ("screens", "embedded")],
@@ -55,13 +56,14 @@ class Case(NamedTuple):
     def lab(self) -> KnownGraph:
         if self.world == "screens":
             return bundled.lab(self.graph.name, self.graph)
-        return KnownGraph(self.graph.edges, seed=self.seed, noise=_PATHS)
+        return KnownGraph(self.graph.edges, seed=self.seed, noise=PATHS)
 
     def study(self, **settings: Any) -> Study:
         prior: Prior | None = None
-        if self.guess != "embedded":
-            is_made_up = self.guess == "partial"
-            prior = partly_known(self.graph) if is_made_up else _recording(self.guess, self.graph)
+        if self.guess == "partial":
+            prior = cases.as_prior(cases.simulated_answers("partly known", self.graph), self.graph)
+        elif self.guess != "embedded":
+            prior = prior_from(bundled.prior_file(self.guess, self.graph.name))
         settings |= {"prior": prior, "seed": self.seed, "hold": self.hold, "observer": Quiet()}
         return Study.create(None, self.graph.variables, **settings)
 
@@ -89,12 +91,12 @@ class Figures(BaseModel):
 
 
 def run(options: Options, split: str, executor: Executor, observer: Observer) -> list[Figures]:
-    if not (cases := list(_cases(options, split))):
+    if not (due := list(_cases(options, split))):
         raise IgdaError(f"No graph that was named is a bundled one of the {split} split.")
     figures = []
-    for each in executor.map(_measure, cases):
+    for each in executor.map(_measure, due):
         figures.append(each)
-        observer.progress("runs", len(figures), len(cases))
+        observer.progress("runs", len(figures), len(due))
     return figures
 
 
@@ -118,40 +120,14 @@ def as_text(figures: Sequence[Figures]) -> str:
     return table(header, map(row, grouped(figures, lambda run: (run.world, run.guess)).values()))
 
 
-def partly_known(graph: DescribedGraph) -> Prior:
-    """A made-up judge that lists most true edges, and some false ones: above all, shortcuts."""
-    rng, edges = np.random.default_rng(zlib.crc32(graph.name.encode())), true_mask(graph)
-    counts = edges.astype(float)
-    lure = 1 + 12 * (counts @ counts > 0) + 5 * ((counts.T @ counts > 0) | edges.T)
-    lure *= ~edges & off_diagonal(len(edges))
-    true = edges & (rng.random(edges.shape) < rng.uniform(0.65, 1))
-    false = rng.random(edges.shape) < lure / lure.sum() * edges.sum() * rng.uniform(1, 2.5)
-    if_true = rng.normal(rng.uniform(0.2, 1.4), 1.5, edges.shape)
-    log_odds = np.where(true, if_true, rng.normal(-1.3, 1.1, edges.shape))
-    signed, names = (100 * np.tanh(log_odds / 2)).clip(-98, 96), graph.names
-    rows = [(names[s], names[t], float(signed[s, t])) for s, t in np.argwhere(true | false)]
-    return Prior(source="simulated from the true graph", default=-98, confidences=rows)
-
-
 def _cases(options: Options, split: str) -> Iterator[Case]:
     """A graph is for reporting if the frontier model does not recall it."""
     for world, guess in _ROWS[split]:
-        is_paths = world == "paths"
-        names = bundled.graph_names() if is_paths else bundled.pathway_names()
-        recorded = "strong" if is_paths else "pathways"
+        names = bundled.graph_names() if world == "paths" else bundled.pathway_names()
         for graph in load_graphs(name for name in names if name in (options.graphs or names)):
-            if len(graph.variables) not in _SIZES or recorded not in bundled.recordings(graph.name):
-                continue
-            claimed = _recording(recorded, graph).guess(graph.names).confidences >= 0
-            if (score_masks(claimed, true_mask(graph)).f1 < GOOD_F1) == (split == "reporting"):
+            if len(graph.variables) in _SIZES and cases.is_recalled(graph) == (split == "tuning"):
                 for seed in range(options.seeds):
                     yield Case(world, guess, graph, seed, options.settings.hold)
-
-
-def _recording(kind: str, graph: DescribedGraph) -> Prior:
-    prior = prior_from(bundled.prior_file(kind, graph.name))
-    assert prior is not None
-    return prior
 
 
 def _measure(case: Case) -> Figures:
@@ -179,10 +155,7 @@ def _measure(case: Case) -> Figures:
         signs=fmean(belief.signs[belief.evidence.cell(e)] == s for e, s in signed)
         if signed
         else None,
-        covered=fmean(
-            round(f1.low, 9) <= round(scores[n].f1, 9) <= round(f1.high, 9)
-            for n, f1 in enumerate(intervals)
-        ),
+        covered=fmean(f1.holds(scores[n].f1) for n, f1 in enumerate(intervals)),
     )
 
 

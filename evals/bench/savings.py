@@ -1,4 +1,4 @@
-"""How many experiments `calibrated` saves against `static`, by one fixed measure.
+"""How many experiments `calibrated` saves against two simple rivals, by one fixed measure.
 
 Each round tests 2% of all ordered pairs. The measure is the share tested from which F1 stays at
 0.9 or above, over 3 seeds and the graphs of 10 to 50 variables whose first guess is below that.
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from statistics import fmean
 
+import numpy as np
 from pydantic import BaseModel
 
 from igda import bundled
@@ -20,14 +21,19 @@ from igda.evals.bench.guesses import Guesses, JudgeSpec
 from igda.evals.bench.jobs import Job
 from igda.evals.bench.options import Options
 from igda.evals.bench.plan import Planner
-from igda.evals.bench.runs import GUESS_BY, Contender, RoundScore, Run, grouped, judges_of
+from igda.evals.bench.runs import GUESS_BY, Contender, Prediction, Run, grouped, judges_of
 from igda.graphs.errors import IgdaError
+from igda.graphs.arrays import off_diagonal
+from igda.graphs.judgements import as_chance
+from igda.graphs.metrics import true_mask
+from igda.graphs.priors import Prior
+from igda.evals import cases
 
 SIZES = range(10, 51)
 NOTHING_TO_SAVE = "No graph has a first guess below F1 0.9, so there is nothing to save."
 
-_JUDGES = ("simulated", EmbeddedJudge.name, "strong")
-_FORECAST_FROM = 0.1
+_JUDGES = ("strong", "pathways", EmbeddedJudge.name, "simulated")
+_LIKELIEST = "most likely first"
 
 
 class ExperimentsNeeded(BaseModel):
@@ -40,26 +46,42 @@ class ExperimentsNeeded(BaseModel):
         return f"{self.share:.3f} ({self.area_above:.3f})"
 
 
-class Forecast(BaseModel):
-    """The expected F1 of `calibrated` against its real one."""
-
-    mean_error: float
-    coverage: float
-
-    def cells(self) -> list[str]:
-        return [f"{self.mean_error:.3f}", f"{self.coverage:.0%}"]
-
-
-class Saving(BaseModel):
-    prior: str
-    judge: str
+class Comparison(BaseModel):
     static: ExperimentsNeeded
+    likeliest: ExperimentsNeeded
     calibrated: ExperimentsNeeded
     times_fewer: float
-    at_a_tenth: Forecast
-    """At the first round with 10% of pairs tested."""
-    from_a_tenth: Forecast
-    """At that round and each later one that leaves a pair untested."""
+    """Than static."""
+
+    def cells(self) -> list[object]:
+        ours, rivals = self.calibrated, (self.static, self.likeliest)
+        worse = [g for g, s in ours.share_by_graph.items() if s > self.static.share_by_graph[g] + 1e-9]
+        fewer = [f"{_times_fewer(rival, ours):.2f}×" for rival in rivals]
+        return [len(ours.share_by_graph), *rivals, ours, *fewer, ", ".join(worse) or "none"]
+
+
+class Saving(Comparison):
+    prior: str
+    judge: str
+    unseen: Comparison | None
+    """On those graphs alone that the belief's constants were not fitted on."""
+
+
+class LikeliestFirst(Job):
+    """Tests the pairs in the order of the first guess, which it otherwise takes at face value."""
+
+    prior: Prior
+    per_round: int
+
+    def predictions(self, folder: Folder) -> Iterator[Prediction]:
+        said, truth = self.prior.guess(self.graph.names).confidences, true_mask(self.graph)
+        pairs, luck = off_diagonal(len(truth)), np.random.default_rng(self.seed).random(truth.size)
+        order = np.lexsort((luck, -said.ravel(), ~pairs.ravel()))
+        turn = np.argsort(order).reshape(truth.shape)
+        for count in range(0, pairs.sum() + self.per_round, self.per_round):
+            tested = pairs & (turn < count)
+            predicted = np.where(tested, truth, pairs & (said >= 0))
+            yield Prediction(int(tested.sum()), tested, predicted, as_chance(said))
 
 
 def run(options: Options, folder: Folder, executor: Executor, observer: Observer) -> list[Saving]:
@@ -72,23 +94,14 @@ def run(options: Options, folder: Folder, executor: Executor, observer: Observer
 
 
 def as_text(savings: Sequence[Saving]) -> str:
-    shares = [
-        [
-            row.prior,
-            len(row.static.share_by_graph),
-            row.static,
-            row.calibrated,
-            f"{row.times_fewer:.2f}×",
-            ", ".join(_worse_on(row)) or "none",
-        ]
-        for row in savings
-    ]
-    forecasts = [[row.prior, *row.at_a_tenth.cells(), *row.from_a_tenth.cells()] for row in savings]
+    header = ["Prior", "Graphs", "Static", "Likeliest first", "Calibrated", "Fewer than static"]
+    header += ["than likeliest", "More than static on"]
     parts = (
-        "The share of pairs tested to hold F1 0.9 (and the area above the F1 curve):",
-        table(["Prior", "Graphs", "Static", "Calibrated", "Fewer", "Needs more on"], shares),
-        "The expected F1 of calibrated: its mean error, and how often its interval held the F1:",
-        table(["Prior", "Error at 10%", "Coverage", "Error from 10% on", "Coverage"], forecasts),
+        "The share of pairs tested to hold F1 0.9 (and the area above the F1 curve).",
+        "On graphs that the belief's constants were not fitted on:",
+        table(header, [[row.prior, *row.unseen.cells()] for row in savings if row.unseen]),
+        "On all graphs:",
+        table(header, [[row.prior, *row.cells()] for row in savings]),
         "\n".join(f"Judge for {row.prior}: {row.judge}" for row in savings),
     )
     return "\n\n".join(parts)
@@ -96,19 +109,29 @@ def as_text(savings: Sequence[Saving]) -> str:
 
 def _jobs(planner: Planner, observer: Observer) -> Iterator[Job]:
     options = planner.options
-    graphs = options.graphs_or_bundled(SIZES)
     given = [*filter(None, [options.prior]), *options.judges]
     for judge in map(planner.judge_named, dict.fromkeys(given or _JUDGES)):
         if judge.model:
-            raise IgdaError(f"{judge} is not embedded, strong, simulated or a folder of priors.")
-        for graph in graphs:
+            raise IgdaError(f"{judge} is not embedded, a bundled recording or a folder of priors.")
+        usual = bundled.pathway_names() if judge.recording == "pathways" else bundled.graph_names()
+        for graph in options.graphs_or_bundled(SIZES, usual):
             if not _has_prior(judge, graph.name):
                 observer.notice(f"Left out {graph.name}, which has no prior in {judge}.")
-                continue
-            guess = planner.guesses.of(graph, judge)
-            for method in () if guess.right_from_the_start else ("calibrated", "static"):
-                contender = Contender(method, GUESS_BY, str(judge))
-                yield from planner.studies(graph, contender, guess, JudgeSpec())
+            elif not (guess := planner.guesses.of(graph, judge)).right_from_the_start:
+                for method in ("calibrated", "static"):
+                    contender = Contender(method, GUESS_BY, str(judge))
+                    yield from planner.studies(graph, contender, guess, JudgeSpec())
+                per_round, rounds, _ = options.schedule(len(graph.variables))
+                for seed in range(options.seeds):
+                    yield LikeliestFirst(
+                        graph=graph,
+                        contender=Contender(_LIKELIEST, GUESS_BY, str(judge)),
+                        seed=seed,
+                        judge=guess.judge,
+                        rounds=rounds,
+                        prior=guess.prior,
+                        per_round=per_round,
+                    )
 
 
 def _has_prior(judge: JudgeSpec, graph: str) -> bool:
@@ -119,21 +142,25 @@ def _has_prior(judge: JudgeSpec, graph: str) -> bool:
 
 
 def _saving(prior: str, runs: Sequence[Run]) -> Saving:
-    by_method = grouped(runs, lambda run: run.contender.method)
-    static, calibrated = _needed(by_method["static"]), _needed(by_method["calibrated"])
-    late = [
-        [round_ for round_ in run.rounds if round_.share_tested >= _FORECAST_FROM]
-        for run in by_method["calibrated"]
-    ]
+    unseen = [run for run in runs if cases.split_of(run.graph) == "reporting"]
     return Saving(
+        **dict(_compared(runs)),
         prior=prior,
         judge="; ".join(judges_of(runs)),
-        static=static,
-        calibrated=calibrated,
-        times_fewer=static.share / calibrated.share if calibrated.share else float("inf"),
-        at_a_tenth=_forecast([rounds[0] for rounds in late]),
-        from_a_tenth=_forecast([round_ for rounds in late for round_ in rounds[:-1] or rounds]),
+        unseen=_compared(unseen) if unseen else None,
     )
+
+
+def _compared(runs: Sequence[Run]) -> Comparison:
+    by_method = grouped(runs, lambda run: run.contender.method)
+    static, likeliest, ours = (_needed(by_method[m]) for m in ("static", _LIKELIEST, "calibrated"))
+    return Comparison(
+        static=static, likeliest=likeliest, calibrated=ours, times_fewer=_times_fewer(static, ours)
+    )
+
+
+def _times_fewer(rival: ExperimentsNeeded, ours: ExperimentsNeeded) -> float:
+    return rival.share / ours.share if ours.share else float("inf")
 
 
 def _needed(runs: Sequence[Run]) -> ExperimentsNeeded:
@@ -142,18 +169,3 @@ def _needed(runs: Sequence[Run]) -> ExperimentsNeeded:
     return ExperimentsNeeded(
         share=fmean(shares.values()), area_above=1 - area, share_by_graph=shares
     )
-
-
-def _forecast(rounds: Sequence[RoundScore]) -> Forecast:
-    def covered(round_: RoundScore) -> bool:
-        low, high = round_.expected_f1_low or 0, round_.expected_f1_high or 0
-        return round(low, 9) <= round(round_.f1, 9) <= round(high, 9)
-
-    errors = [abs((round_.expected_f1 or 0) - round_.f1) for round_ in rounds]
-    return Forecast(mean_error=fmean(errors), coverage=fmean(map(covered, rounds)))
-
-
-def _worse_on(saving: Saving) -> list[str]:
-    static = saving.static.share_by_graph
-    shares = saving.calibrated.share_by_graph.items()
-    return [graph for graph, share in shares if round(share - static[graph], 9) > 0]

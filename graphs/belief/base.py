@@ -25,6 +25,9 @@ Fit = TypeVar("Fit", bound=BaseModel)
 
 SETTLED = 0.005
 """A tested pair with less doubt than this is not worth repeating."""
+LEAST_PREDICTED = 0.1
+"""A less likely edge is no finding, even where adding it would raise a poor F1."""
+MOST_SHORTFALL = 0.1
 _LIKELY_PATH = 0.2
 _MOST_MEDIATORS = 3
 SIGN_GUESSED_RIGHT = 0.95
@@ -42,6 +45,13 @@ class Interval(BaseModel):
     mean: float
     low: float
     high: float
+
+    def holds(self, value: float) -> bool:
+        return round(self.low, 9) <= round(value, 9) <= round(self.high, 9)
+
+    def reaches(self, target: float) -> bool:
+        """A high mean is not enough while a much lower value is still plausible."""
+        return self.mean >= target and self.low >= target - MOST_SHORTFALL
 
 
 class Outlook(BaseModel):
@@ -227,18 +237,17 @@ def reporting_to(progress: Progress) -> Iterator[None]:
         PROGRESS.reset(token)
 
 
-def best_prediction(p: Floats) -> Mask:
-    """The edges with the best expected F1, as a ratio of expectations.
+def best_prediction(p: Floats, allowed: Mask | bool = True) -> Mask:
+    """Of the allowed edges that are not very unlikely, those with the best expected F1.
 
-    An edge helps exactly when its probability is over half of the F1 without it. So the best set
-    is the likeliest edges, and equal probabilities are all in or all out.
+    That is taken as a ratio of expectations. An edge then helps exactly when its probability is
+    over half of the F1 without it. So the best set is the likeliest edges, and equal probabilities
+    are all in or all out.
     """
-    ranked = np.sort(p[p > 0])[::-1]
-    if not ranked.size:
-        return np.zeros(p.shape, dtype=bool)
-    hits = np.cumsum(ranked)
-    f1 = 2 * hits / (np.arange(1, ranked.size + 1) + hits[-1])
-    return np.asarray(p >= ranked[np.argmax(f1)])
+    candidates = (p >= LEAST_PREDICTED) & allowed
+    ranked = np.sort(p[candidates])[::-1]
+    f1 = 2 * np.cumsum(ranked) / (np.arange(1, ranked.size + 1) + p.sum())
+    return np.asarray(candidates & (p >= ranked[np.argmax(f1)]) if ranked.size else candidates)
 
 
 @cache
@@ -247,5 +256,6 @@ def _code_version(module: str) -> str:
     own = getattr(sys.modules.get(module), "__file__", None)
     if not own:
         return secrets.token_hex(8)
-    sources = [*sorted(Path(__file__).parents[1].rglob("*.py")), Path(own)]
+    package = Path(__file__).parents[1]
+    sources = [*sorted(package.rglob("*.py")), *sorted(package.rglob("*.json")), Path(own)]
     return str(zlib.crc32(b"".join(source.read_bytes() for source in sources)))

@@ -17,8 +17,8 @@ from igda.graphs.evidence import Evidence
 TYPICAL_SIZE = 20
 DOUBT = 0.01
 """No answer of the judge is taken as surer than this."""
-EDGES_PER_VARIABLE = 1.8
-"""Stands in for the answers of a judge that gave none."""
+NO = 0.1
+"""Up to this chance an answer is wholly a no. It turns into a yes by one half."""
 LEAST_SPREAD = 0.3
 """Keeps slight differences between nearly equal answers slight."""
 STEM_LENGTH = 5
@@ -27,10 +27,10 @@ STEM_LENGTH = 5
 class _Judged(NamedTuple):
     missing: Mask
     chance: Floats
-    """The stated probability, or the judge's average where it stated none."""
+    """The stated probability, or a no where it stated none."""
     log_odds: Floats
     standard: Floats
-    """Log-odds in standard deviations from the judge's mean; 0 on the diagonal."""
+    """Log-odds in standard deviations from the judge's mean. Both are 0 where it stated none."""
 
 
 def features(evidence: Evidence) -> dict[str, Floats]:
@@ -42,11 +42,11 @@ def features(evidence: Evidence) -> dict[str, Floats]:
     judged_alike = _judged_alike(judged.standard)
     peers = _shares(_shares(np.maximum(judged_alike, 0) ** 2) + _shares(texts**2))
     return {
-        "constant": np.broadcast_to(1.0, found.shape),
-        "size": np.broadcast_to(np.log(len(found) / TYPICAL_SIZE), found.shape),
+        "constant": np.ones(found.shape),
         "named_alike": 2 * np.sqrt(names),
         "judged_alike": 3 * judged_alike,
-        **_from_the_judge(judged, peers),
+        **_levels(judged),
+        **_from_the_judge(judged, found),
         **_from_found_edges(found, tested),
         **_from_surprises(found, tested & ~evidence.cited, judged, peers),
         **_from_observations(evidence.observed, found, evidence.refuted | evidence.forbidden),
@@ -56,12 +56,16 @@ def features(evidence: Evidence) -> dict[str, Floats]:
 def traits(confidences: Floats) -> dict[str, float]:
     """What can be said of a judge before any result. Each is near 0 for a middling one."""
     judged, pairs = _on_our_scales(confidences), off_diagonal(len(confidences))
-    claimed_per_variable = np.clip((judged.chance[pairs] - DOUBT).sum() / len(pairs), 1, 16)
+    claimed = judged.chance[pairs] - judged.chance[pairs].min()
+    joined = ((judged.chance > 0.5) | (judged.chance.T > 0.5)).any(axis=0)
     return {
         "constant": 1.0,
         "symmetry": float(2 * (judged.standard * judged.standard.T)[pairs].mean() - 1),
-        "density": float(np.log(claimed_per_variable / 4)),
-        "leaning": float(judged.log_odds[pairs].mean() + 2),
+        "density": float(np.log(np.clip(claimed.sum() / len(pairs), 0.25, 16) / 2)),
+        "listed": float(4 * (claimed > 0.02).mean() - 1),
+        "silent": float(not claimed.any()),
+        "sureness": float(4 * claimed @ claimed / (claimed.sum() + DOUBT) - 2),
+        "gaps": float(np.sqrt(1 - joined.mean())),
     }
 
 
@@ -70,26 +74,44 @@ def _on_our_scales(confidences: Floats) -> _Judged:
     pairs = off_diagonal(size)
     missing = np.isnan(confidences) | ~pairs
     chance = np.clip((confidences + 100) / 200, DOUBT, 1 - DOUBT)
-    chance[missing] = (
-        min(EDGES_PER_VARIABLE / size, 0.5) if missing.all() else chance[~missing].mean()
-    )
+    chance[missing] = DOUBT
     log_odds = logit(chance)
     said = log_odds[pairs]
     standard = (log_odds - said.mean()) / max(said.std(), LEAST_SPREAD)
-    return _Judged(missing, chance * pairs, log_odds, standard * pairs)
+    return _Judged(missing, chance * pairs, log_odds * ~missing, standard * ~missing)
 
 
-def _from_the_judge(judged: _Judged, peers: Floats) -> dict[str, Floats]:
+def _levels(judged: _Judged) -> dict[str, Floats]:
+    """Yeses and noes have weights of their own, since testing the one says little of the other."""
+    answered = (~judged.missing).astype(float)
+    no = np.clip((0.5 - judged.chance) / (0.5 - NO), 0, 1) * answered
+    size = np.log(len(no) / TYPICAL_SIZE)
+    return {
+        "answered": answered,
+        "unanswered": 1 - answered,
+        "no": no,
+        "yes": answered - no,
+        "unlisted": no * (judged.chance < 1.5 * DOUBT),
+        "no_to_reverse": (1 - (answered - no).T) * answered,
+        "yes_to_reverse": (answered - no).T * answered,
+        "size": size * answered,
+        "size_if_no": size * no,
+        "size_if_unanswered": size * (1 - answered),
+    }
+
+
+def _from_the_judge(judged: _Judged, found: Mask) -> dict[str, Floats]:
     standard = judged.standard
     claimed = np.maximum(judged.chance - DOUBT, 0) ** 2
     paths = claimed @ claimed
     return {
         "judge": judged.log_odds,
-        "unanswered": judged.missing.astype(float),
+        "judge_of_reverse": judged.log_odds.T,
         "standard": standard,
         "standard_reverse": standard.T,
         "standard_of_target": np.broadcast_to(standard.mean(axis=0), standard.shape),
-        "standard_of_peer_sources": 2 * peers @ standard,
+        # A yes for A and C may stand for A to B, where B is known to affect C. So at the other end.
+        "judged_through": (standard @ found.T + found.T @ standard) / 3,
         "judged_path_back": 1.5 * np.log((paths.T + 0.05) / (paths.mean() + 0.05)),
     }
 

@@ -1,18 +1,22 @@
 """Bayesian logistic regression with an effect for each source and each target.
 
 The posterior is taken as normal around its mode (Laplace). Coefficients are one vector: the shared
-weights, then the source effects, then the target effects.
+weights, then the source effects, then the target effects. The effects have heavy tails, so that
+one hub does not pass for a dense graph.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask, sigmoid
 
+TAIL = 2
+"""The degrees of freedom of the effects' priors."""
 MAX_STEPS = 50
-TOLERANCE = 0.01
+TOLERANCE = 0.02
 """Newton's method stops after a step that promised less log-probability than this."""
 
 
@@ -32,21 +36,37 @@ class Pairs:
         effects = source[self.sources] + target[self.targets] * self.teaches_target
         return shared @ self.features + effects
 
+    def summed(self, values: Floats) -> Floats:
+        """For each coefficient, the sum of these values times its feature."""
+        row = values[None]
+        return np.concatenate([self.features @ values, *self.by_source(row), *self.by_target(row)])
+
     def by_source(self, rows: Floats) -> Floats:
-        starts = np.searchsorted(self.sources, np.arange(self.size + 1))
-        tested = np.diff(starts) > 0
+        tested, starts = self._runs_of_sources
         sums = np.zeros((len(rows), self.size))
-        sums[:, tested] = np.add.reduceat(rows, starts[:-1][tested], axis=1)
+        sums[:, tested] = np.add.reduceat(rows, starts, axis=1)
         return sums
 
     def by_target(self, rows: Floats) -> Floats:
+        width = self.size + 1
         bins = np.where(self.teaches_target, self.targets, self.size)
-        return np.array([np.bincount(bins, row, self.size + 1)[:-1] for row in rows], dtype=float)
+        bins = np.add.outer(np.arange(len(rows)) * width, bins)
+        sums = np.bincount(bins.ravel(), rows.ravel(), len(rows) * width)
+        return sums.astype(float).reshape(-1, width)[:, :-1]
+
+    @cached_property
+    def _runs_of_sources(self) -> tuple[Ints, Ints]:
+        return np.unique(self.sources, return_index=True)
 
 
 class Normal(NamedTuple):
     mean: Floats
     spread: Floats
+
+    def for_size(self, size: int) -> "Normal":
+        """With the last two, of a source's effect and a target's, repeated for each variable."""
+        times = [*[1] * (len(self.mean) - 2), size, size]
+        return Normal(self.mean.repeat(times), self.spread.repeat(times))
 
 
 class Posterior(NamedTuple):
@@ -54,6 +74,7 @@ class Posterior(NamedTuple):
     shared_covariance: Floats
     support: float
     """The log marginal likelihood, up to a constant that depends on the results alone."""
+    precision: "Precision"
 
 
 def split(coefficients: Floats, size: int) -> tuple[Floats, Floats, Floats]:
@@ -66,10 +87,11 @@ def regress(seen: Pairs, prior: Normal) -> Posterior:
     height = _log_posterior(seen, prior, mode, log_odds)
     for _ in range(MAX_STEPS):
         before, after = sigmoid(log_odds), sigmoid(log_odds + seen.result_log_odds)
-        gradient = _gradient(seen, after - before) - (mode - prior.mean) / prior.spread**2
+        near = normal_near(mode, prior, seen.size)
+        gradient = seen.summed(after - before) - (mode - near.mean) / near.spread**2
         # A doubtful result can bend the likelihood the wrong way; it then adds no certainty.
         certainty = np.maximum(before * (1 - before) - after * (1 - after), 0)
-        precision = _Precision(seen, prior, certainty)
+        precision = Precision(seen, near, certainty)
         step = precision.solve(gradient)
         promised = step @ gradient / 2
         while True:
@@ -81,13 +103,22 @@ def regress(seen: Pairs, prior: Normal) -> Posterior:
         mode, height = mode + step, reached
         if promised < TOLERANCE:
             break
-    support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
-    return Posterior(mode, precision.covariance(len(seen.features)), float(support))
+    support = height - precision.log_determinant() / 2 - np.log(near.spread).sum()
+    return Posterior(mode, precision.covariance(len(seen.features)), float(support), precision)
+
+
+def normal_near(at: Floats, prior: Normal, size: int) -> Normal:
+    """The normal prior that pulls on these coefficients as the real one does."""
+    spread, effects = prior.spread.copy(), slice(-2 * size, None)
+    spread[effects] = np.sqrt(spread[effects] ** 2 + at[effects] ** 2 / (TAIL + 1))
+    return Normal(prior.mean, spread)
 
 
 def _log_posterior(seen: Pairs, prior: Normal, at: Floats, log_odds: Floats) -> float:
     likelihood = _softplus(log_odds + seen.result_log_odds) - _softplus(log_odds)
-    return float(likelihood.sum() - (((at - prior.mean) / prior.spread) ** 2).sum() / 2)
+    distances, effects = ((at - prior.mean) / prior.spread) ** 2, slice(-2 * seen.size, None)
+    distances[effects] = (TAIL + 1) * np.log1p(distances[effects] / (TAIL + 1))
+    return float(likelihood.sum() - distances.sum() / 2)
 
 
 def _softplus(values: Floats) -> Floats:
@@ -95,12 +126,7 @@ def _softplus(values: Floats) -> Floats:
     return np.asarray(np.maximum(values, 0) + np.log(1 + np.exp(-np.abs(values))))
 
 
-def _gradient(seen: Pairs, surprise: Floats) -> Floats:
-    row = surprise[None]
-    return np.concatenate([seen.features @ surprise, *seen.by_source(row), *seen.by_target(row)])
-
-
-class _Precision:
+class Precision:
     """The posterior's precision. The target effects are a diagonal block, and are eliminated."""
 
     def __init__(self, seen: Pairs, prior: Normal, certainty: Floats) -> None:
@@ -108,9 +134,11 @@ class _Precision:
         by_source = seen.by_source(weighted)
         by_pair = np.zeros((seen.size, seen.size))
         by_pair[seen.sources, seen.targets] = certainty * seen.teaches_target
-        sources = np.diag(seen.by_source(certainty[None])[0])
-        rest = np.block([[weighted @ seen.features.T, by_source], [by_source.T, sources]])
-        rest[np.diag_indices_from(rest)] += prior.spread[: -seen.size] ** -2
+        count = len(weighted)
+        rest = np.diag(prior.spread[: -seen.size] ** -2)
+        rest[:count, :count] += weighted @ seen.features.T
+        rest[:count, count:], rest[count:, :count] = by_source, by_source.T
+        rest[count:, count:] += np.diag(np.bincount(seen.sources, certainty, seen.size))
         self.targets = by_pair.sum(axis=0) + prior.spread[-seen.size :] ** -2
         self.coupling = np.vstack([seen.by_target(weighted), by_pair])
         scaled = self.coupling / np.sqrt(self.targets)

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.belief.base import PROGRESS, Belief, Hidden, Outlook, best_prediction
-from igda.graphs.belief.calibrated import Calibrated, outlook_of
+from igda.graphs.belief.calibrated import Calibrated
+from igda.graphs.belief.outlook import outlook_of
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Perturbation, Result
 from igda.graphs.perturbations.posterior import Posterior
@@ -69,13 +70,14 @@ class WholeGraph(Belief):
     @cached_property
     def predicted(self) -> Mask:
         moved = self._moved_together(Reading.UP, Reading.DOWN, Reading.CHANGED)
-        return np.asarray(best_prediction(self.probabilities) & (self.by_pair.spoken_of | moved))
+        p = self.probabilities
+        return best_prediction(p, self.by_pair.may_be_predicted(p) | moved)
 
     def outlook_within(self, part: Mask) -> Outlook | None:
         if not self.trials:
             return self.by_pair.outlook_within(part)
-        predicted = self.predicted & part
-        return outlook_of(predicted.sum(), *self.posterior.scores(predicted, part))
+        scores = self.posterior.scores(self.predicted & part, part)
+        return outlook_of(self.probabilities[part], self.predicted[part], *scores)
 
     def hidden(self, hold: int, among: Mask | None = None) -> list[Hidden]:
         names, variables = self.evidence.names, self.evidence.variables

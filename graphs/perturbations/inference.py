@@ -6,7 +6,13 @@ import numpy as np
 
 from igda.graphs.arrays import Floats, Mask, off_diagonal, sigmoid
 from igda.graphs.experiments import MAX_PERTURBED_VARIABLES
-from igda.graphs.perturbations.learning import WEAK_SHARE, FirstGuess, Passing, learnt_noise
+from igda.graphs.perturbations.learning import (
+    WEAK_SHARE,
+    FirstGuess,
+    Passing,
+    drawn_masking,
+    learnt_noise,
+)
 from igda.graphs.perturbations.posterior import SAMPLED_EDGE, Edges, Posterior
 from igda.graphs.perturbations.sampler import (
     ABSENT,
@@ -123,7 +129,8 @@ class _Chain:
         """Returns each edge's chance of activating, and of inhibiting. Adds to `graphs`."""
         p, activating = self._guess.edges(), self._guess.activating()
         signs = np.array([activating, 1 - activating])
-        shows = p * (1 - self._passing.hidden(p.sum(axis=0)))
+        usual = self._passing.masking(p.sum(axis=0))
+        shows = p * (1 - drawn_masking(usual, p, self._forms != ABSENT, self._rng))
         hidden = (p - shows) / (1 - shows)
         odds = np.multiply.outer(np.moveaxis(signs * shows / (1 - shows), 0, -1), _STRENGTH_SHARES)
         rules = Rules(

@@ -43,6 +43,9 @@ MASKING = 0.6
 """Of the chance to pass a change on that dilution takes, the part that is lost in every trial."""
 LEAST_HIDDEN = 0.03
 """The chance that even a sole cause never shows."""
+MASKING_EVENNESS = 1.5
+"""The concentration of a beta prior on each target's own masking. Some can hardly be moved."""
+_MASKING_LEVELS = np.linspace(0, 1, 7).clip(0.01, 0.98)
 
 READINGS_PER_ERROR = Noise(missed=30, invented=100, contrary=50)
 LEAST_ERROR, MOST_ERROR = 0.002, 0.4
@@ -104,8 +107,8 @@ class Passing:
     def dilution(self) -> float:
         return float(self._regression.weights[-1])
 
-    def hidden(self, causes: Floats) -> Floats:
-        """The chance that an edge never shows, for targets with this many causes."""
+    def masking(self, causes: Floats) -> Floats:
+        """The usual share of edges that never show, for targets with this many causes."""
         alone = self._regression.weights[0]
         lost = sigmoid(alone) - sigmoid(alone + self.dilution() * np.log(np.maximum(causes, 1)))
         return np.asarray(LEAST_HIDDEN + MASKING * np.maximum(lost, 0))
@@ -115,6 +118,18 @@ class Passing:
         features[-1] = np.log(np.maximum(causes, 1))[:, None]
         counts = tally.passed.reshape(len(causes), -1, 2)
         self._regression.redraw(features, counts[..., 1], counts.sum(axis=-1), rng)
+
+
+def drawn_masking(usual: Floats, p: Floats, showing: Mask, rng: np.random.Generator) -> Floats:
+    """Each target's chance that an edge into it never shows, given those that do show."""
+    steps = np.arange(len(_MASKING_LEVELS) - 1)[:, None]
+    more = (steps + MASKING_EVENNESS * usual) / (steps + 1)
+    fewer = (steps[::-1] + MASKING_EVENNESS * (1 - usual)) / (steps[::-1] + 1)
+    beta_binomial = np.cumsum(np.log([np.ones_like(usual), *(more / fewer)]), axis=0)
+    shows = np.multiply.outer(1 - _MASKING_LEVELS, p)
+    fit = np.log(np.where(showing, shows, 1 - shows)).sum(axis=1)
+    drawn = np.argmax(beta_binomial + fit + rng.gumbel(size=fit.shape), axis=0)
+    return np.asarray(_MASKING_LEVELS[drawn])
 
 
 def learnt_noise(tally: Tally, rng: np.random.Generator) -> Noise:

@@ -225,3 +225,12 @@ def test_a_source_that_cannot_be_perturbed_may_be_moved_by_its_cause():
 def test_reading_a_posterior_loads_no_compiler():
     code = "import sys, igda.graphs.perturbations; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_variable_that_never_moves_keeps_its_many_likely_causes():
+    cascade = {(n, n + 1): 1 for n in range(8)}
+    into_the_stuck_one = {(n, 9): 1 for n in range(8)}
+    prior = 0.01 + 0.89 * matrix(10, cascade | into_the_stuck_one)
+    world = lab_of(matrix(10, cascade))
+    p = believed(prior, [world(n, 1) for n in range(10)] * 2).probabilities
+    assert p[:8, 9].mean() > 0.5

@@ -1,0 +1,76 @@
+"""The graphs and judges on which the belief is fitted and checked, in two separate splits."""
+
+import zlib
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from igda import bundled
+from igda.evals import simulated
+from igda.evals.bench.runs import GOOD_F1
+from igda.graphs.arrays import Floats, off_diagonal
+from igda.graphs.described import DescribedGraph
+from igda.graphs.metrics import score_masks, true_mask
+from igda.graphs.priors import Prior
+from igda.graphs.variables import Edge, Variable
+
+Split = Literal["training", "reporting"]
+MOST_VARIABLES = 50
+SIMULATED = "simulated from the true graph with noise; no language model"
+
+
+def split_of(name: str) -> Split:
+    return "training" if name in _training() else "reporting"
+
+
+def published(split: Split) -> list[DescribedGraph]:
+    graphs = (bundled.graph(name) for name in bundled.names() if split_of(name) == split)
+    return [graph for graph in graphs if len(graph.variables) <= MOST_VARIABLES]
+
+
+def made_up(shape: str, size: int, seed: str) -> DescribedGraph:
+    name = f"{shape} {size} {seed}"
+    edges = simulated.SHAPES[shape](size, random_for(name))
+    variables = [Variable(name=f"v{at}") for at in range(size)]
+    named = [Edge(f"v{source}", f"v{target}") for source, target in np.argwhere(edges)]
+    return DescribedGraph(name=name, variables=variables, edges=named)
+
+
+def recorded(graph: DescribedGraph) -> Floats | None:
+    """A frontier model's confidences, if there is a recording."""
+    for kind in {"strong", "pathways"}.intersection(bundled.recordings(graph.name)):
+        prior = Prior.model_validate_json(bundled.prior_file(kind, graph.name).read_bytes())
+        return prior.guess(graph.names).confidences
+    return None
+
+
+def is_recalled(graph: DescribedGraph) -> bool:
+    said = recorded(graph)
+    return said is not None and score_masks(said >= 0, true_mask(graph)).f1 >= GOOD_F1
+
+
+def simulated_answers(judge: str, graph: DescribedGraph, seed: int = 0) -> Floats:
+    rng = random_for(f"{judge} {graph.name} {seed}")
+    return simulated.JUDGES[judge](true_mask(graph), rng)
+
+
+def as_prior(answers: Floats, graph: DescribedGraph, source: str = SIMULATED) -> Prior:
+    names, given = graph.names, ~np.isnan(answers) & off_diagonal(len(answers))
+    rows = [(names[s], names[t], float(answers[s, t])) for s, t in np.argwhere(given)]
+    return Prior(source=source, confidences=rows)
+
+
+def random_for(text: str) -> np.random.Generator:
+    return np.random.default_rng(zlib.crc32(text.encode()))
+
+
+@cache
+def _training() -> set[str]:
+    """Every other one by name, among graphs and among pathways, recalled and not."""
+    return {
+        name
+        for names in (bundled.graph_names(), bundled.pathway_names())
+        for recalled in (True, False)
+        for name in [each for each in names if is_recalled(bundled.graph(each)) == recalled][::2]
+    }

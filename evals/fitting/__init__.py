@@ -1,0 +1,1 @@
+"""Fits the belief's constants on the training split: `python -m igda.evals.fitting`."""

@@ -1,0 +1,121 @@
+"""What the constants are fitted to: studies of training graphs, each stopped at several points."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from igda import bundled
+from igda.evals import cases, simulated
+from igda.evals.bench import rows
+from igda.evals.bench.jobs import Quiet
+from igda.graphs.arrays import Floats, Mask, off_diagonal
+from igda.graphs.belief import Calibrated
+from igda.graphs.belief.stances import Constants
+from igda.graphs.cycles import cycles
+from igda.graphs.data.observations import Observations
+from igda.graphs.described import DescribedGraph
+from igda.graphs.evidence import Evidence
+from igda.graphs.experiments import Result
+from igda.graphs.judgements import Guess
+from igda.graphs.metrics import true_mask
+from igda.inputs import cells_from
+from igda.study import Study
+
+STANCE_OF_JUDGE = {
+    "recalled": "exact",
+    "exact": "exact",
+    "recorded": "informed",
+    "partly known": "informed",
+    "incomplete": "incomplete",
+    "erratic": "erratic",
+    "overconfident": "overconfident",
+    "embedded": "associative",
+    "reversed": "reversed",
+    "useless": "useless",
+    "flat": "useless",
+}
+HOW_COMMON = {
+    "recalled": 10,
+    "exact": 4,
+    "recorded": 28,
+    "partly known": 6,
+    "incomplete": 8,
+    "erratic": 8,
+    "overconfident": 12,
+    "embedded": 12,
+    "reversed": 4,
+    "useless": 4,
+    "flat": 2,
+    "empty": 1,
+    "data": 12,
+}
+"""How often each kind is taken to be met, in per cent. This is a choice, and not fitted."""
+_MADE_UP_SIZES = (3, 6, 12, 20, 32)
+_PATHWAY_WEIGHT, _MADE_UP_WEIGHT = 0.5, 0.2
+"""Beside 1 for another published graph. The pathways are many, but all of one family."""
+_STOPS = (0.02, 0.05, 0.1, 0.17, 0.27, 0.4, 0.6)
+"""The shares of pairs tested, after a first stop with none."""
+
+
+class Case(NamedTuple):
+    kind: str
+    stance: str
+    truth: Mask
+    evidence: Evidence
+    weight: float
+
+    def stops(self, constants: Constants) -> Iterator[Calibrated]:
+        """The belief along a study that it leads itself."""
+        belief, size = Calibrated(self.evidence, constants), len(self.truth)
+        luck = np.random.default_rng(0).random(size**2)
+        yield belief
+        for share in _STOPS:
+            evidence, done = belief.evidence, len(belief.evidence.results)
+            chosen = np.zeros((size, size), bool)
+            best_first = np.lexsort((luck, -belief.gains.ravel()))
+            chosen.flat[best_first[: round(share * size * (size - 1)) - done]] = True
+            outcomes = zip(evidence.edges(chosen), self.truth[chosen].tolist(), strict=True)
+            if results := [Result(id_, 1, id_, *each) for id_, each in enumerate(outcomes, done)]:
+                belief = Calibrated(evidence.with_results(results), constants)
+                yield belief
+
+
+def training_cases() -> list[Case]:
+    published = cases.published("training")
+    shapes = [shape for shape in simulated.SHAPES if shape != "empty"]
+    made_up = [cases.made_up(s, size, "training") for s in shapes for size in _MADE_UP_SIZES]
+    found = [case for graph in published for case in _of_real_judges(graph)]
+    for graph in [*published, *made_up]:
+        for judge in simulated.JUDGES:
+            found.append(_case(judge, graph, cases.simulated_answers(judge, graph)))
+    for size in _MADE_UP_SIZES:
+        empty, other = (cases.made_up(shape, size, "training") for shape in ("empty", "sparse"))
+        for judge in ("flat", "useless"):
+            case = _case(judge, empty, cases.simulated_answers(judge, other))
+            found.append(case._replace(kind="empty", stance="empty"))
+    return found
+
+
+def _of_real_judges(graph: DescribedGraph) -> Iterator[Case]:
+    if (said := cases.recorded(graph)) is not None:
+        yield _case("recalled" if cases.is_recalled(graph) else "recorded", graph, said)
+    yield (embedded := _case("embedded", graph, embedded_answers(graph)))
+    for kind in () if cycles(graph.edges) else (rows.TABLES, rows.CONTINUOUS):
+        for seed in range(2):
+            table = cells_from(rows.RowSource(kind=kind).data(graph, seed))
+            observed = embedded.evidence.with_observations(Observations.of(table, graph.variables))
+            yield embedded._replace(kind="data", evidence=observed)
+
+
+def embedded_answers(graph: DescribedGraph) -> Floats:
+    with Study.create(None, graph.variables, method="static", observer=Quiet()) as study:
+        return study.state.evidence.guessed
+
+
+def _case(judge: str, graph: DescribedGraph, answers: Floats) -> Case:
+    guesses = Guess(answers).of(off_diagonal(len(answers)))
+    evidence = Evidence().with_variables(graph.variables).with_guesses(guesses)
+    weight = _PATHWAY_WEIGHT if bundled.is_pathway(graph.name) else 1
+    weight = weight if graph.provenance else _MADE_UP_WEIGHT
+    return Case(judge, STANCE_OF_JUDGE[judge], true_mask(graph), evidence, weight)
