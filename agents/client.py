@@ -7,6 +7,7 @@ from typing import Any
 from langgraph.types import interrupt
 from pydantic import BaseModel, TypeAdapter
 
+from igda.agents import spending
 from igda.agents.opening import opening_events
 from igda.agents.record import changes, telling
 from igda.agents.record.events import Event
@@ -78,7 +79,7 @@ def apply_input(run: Run) -> State:
 
 def interview(run: Run, experiments: Sequence[Proposed]) -> bool:
     """Stop until the client answers. False if it has nothing to tell."""
-    request: dict[str, Any] = {"experiments": [each.as_row() for each in experiments]}
+    request: dict[str, Any] = {"experiments": spending.priced(run.study)}
     while True:
         response = interrupt(request, response_schema=Response)
         try:

@@ -8,13 +8,14 @@ from typing import Any, Literal
 
 from langgraph.graph import END, START, StateGraph
 
-from igda.agents import client
+from igda.agents import client, spending
 from igda.agents.entrance import GuardedGraph
 from igda.agents.record import changes, events, telling
 from igda.agents.record.predictions import prediction_of
 from igda.agents.run import Run, as_node
 from igda.agents.state import Input, Output, Position, State
 from igda.agents.tracing import NO_PAYLOADS
+from igda.graphs import focus
 from igda.graphs.experiments import as_answers
 from igda.graphs.judgements import Revision
 from igda.tools import Person, as_tool
@@ -41,9 +42,10 @@ def select(run: Run) -> State:
         first_guess(run)
     step = run.step("select")
     if step.study.due == "select":
-        chosen = step.study.method.selector(step.settings.experiments)(step.study.belief, step)
+        selector = step.study.method.selector(step.settings.experiments)
+        chosen = selector(step.study.belief, step) if step.study.can_spend else []
         run.journal.commit(lambda now: changes.propose(now, chosen))
-    return {"experiments": [each.as_row() for each in run.study.open_experiments()]}
+    return {"experiments": spending.priced(run.study)}
 
 
 def experiment(run: Run) -> State:
@@ -62,7 +64,7 @@ def experiment(run: Run) -> State:
     told = [r for r in study.evidence.results_of(before.round) if r.id > before.last_result_id]
     update: State = {
         "results": [result.as_row() for result in told],
-        "experiments": [each.as_row() for each in study.open_experiments()],
+        "experiments": spending.priced(study),
     }
     return {**update, "finished": True} if stalled and study.is_waiting else update
 
@@ -89,11 +91,15 @@ def report(run: Run) -> State:
     """The prediction as it stands, as plain JSON."""
     study = run.study
     f1 = (outlook := study.belief.outlook) and outlook.f1
+    spent, part = spending.of(study), focus.outlook(study.belief, study.settings.focus)
     return {
         "edges": [{**edge._asdict(), **about} for edge, about in study.belief.edges().items()],
         "rounds_done": study.rounds_done,
         "expected_f1": f1.mean if f1 else None,
         "expected_f1_interval": [f1.low, f1.high] if f1 else None,
+        "spending": spent.model_dump() if spent else None,
+        "focus_outlook": part.model_dump() if part else None,
+        "ending": spending.ending(study),
     }
 
 

@@ -22,6 +22,8 @@ class Method:
     """How it asks a chat model."""
     needs_chat_model: bool = False
     select_perturbations: selectors.Selector | None = None
+    can_focus: bool = False
+    """Whether its selectors attend to the setting `focus`."""
 
     def selector(self, kind: Kind) -> selectors.Selector:
         return (kind == "perturbation" and self.select_perturbations) or self.select
@@ -35,6 +37,7 @@ _ROWS = (
         updaters.surprised_targets,
         ListingJudge,
         select_perturbations=selectors.most_telling,
+        can_focus=True,
     ),
     Method("igda", FaceValue, selectors.least_confident, updaters.neighbours),
     Method("static", FaceValue, selectors.least_confident),

@@ -16,6 +16,7 @@ from igda.agents.record.journal import Journal
 from igda.agents.record.state import StudyState
 from igda.agents.state import State
 from igda.agents.step import Step
+from igda.graphs import focus
 from igda.graphs.belief.base import reporting_to
 from igda.graphs.errors import IgdaError
 
@@ -63,7 +64,11 @@ def _is_finished(study: StudyState, rounds: int | None = None, target: float | N
         bool(result.outcome) for result in evidence.perturbed
     )
     tried = trials >= min(_TRIAL_RESULTS, evidence.unsettled.sum() / 10)
-    return bool(tried and (outlook := study.belief.outlook) and outlook.f1.mean >= target)
+    if not tried:
+        return False
+    if part := focus.outlook(study.belief, study.settings.focus):
+        return part.f1 >= target
+    return bool((outlook := study.belief.outlook) and outlook.f1.mean >= target)
 
 
 def as_node(work: Callable[[Run], State]) -> Any:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from igda.agents.step import Step
+from igda.graphs import focus
 from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.belief import Belief, WholeGraph
 from igda.graphs.errors import some
@@ -54,7 +55,8 @@ def greatest_gain(belief: Belief, step: Step) -> list[EdgeTest]:
 
     repeatable = evidence.tested & evidence.testable & ~evidence.inconclusive & (belief.gains > 0)
     repeatable &= evidence.times_tested < _MOST_REPEATS
-    return best(step, belief.gains, untried(evidence) | repeatable, reason)
+    stakes = focus.stakes(belief, step.settings.focus)
+    return best(step, belief.gains, untried(evidence) | repeatable, reason, stakes)
 
 
 def most_telling(belief: Belief, step: Step) -> list[Perturbation]:
@@ -80,6 +82,8 @@ def most_telling(belief: Belief, step: Step) -> list[Perturbation]:
         belief.trials,
         int(rng.integers(2**31)),
         failed,
+        focus.stakes(belief, settings.focus),
+        step.study.budget_left,
     )
     return [_in_words(each, belief) for each in chosen]
 
@@ -110,18 +114,30 @@ def untried(evidence: Evidence) -> Mask:
     return np.asarray(evidence.testable & (evidence.times_tested == 0))
 
 
-def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]) -> list[EdgeTest]:
-    """The edges, or the sources with all their edges, that are worth most for their cost."""
-    study, count, names = step.study, step.settings.per_round, step.study.evidence.names
-    worth, tie_breaks = np.where(allowed, worth, 0), _tie_breaks(step)
+def best(
+    step: Step,
+    worth: Floats,
+    allowed: Mask,
+    reason: Callable[[Cell], str],
+    stakes: Floats | float = 1,
+) -> list[EdgeTest]:
+    """The edges, or the sources with all their edges, that are worth most for their cost.
+
+    `stakes` is how much each pair counts. Nothing is chosen for one that counts for nothing.
+    """
+    study, names = step.study, step.study.evidence.names
+    worth, tie_breaks = np.where(allowed, worth * stakes, 0), _tie_breaks(step)
+    wanted = allowed & (stakes > 0)
     if step.settings.batch == "source":
-        value = worth.sum(axis=1) / study.costs.by_source(names, allowed)
-        sources = _top(value, allowed.sum(axis=1) > 0, tie_breaks.diagonal(), count)
-        cells = [(s, t) for s in sources.tolist() for t in np.flatnonzero(allowed[s]).tolist()]
+        costs = study.costs.by_source(names, allowed)
+        sources = _bought(
+            step, worth.sum(axis=1), costs, wanted.sum(axis=1) > 0, tie_breaks.diagonal()
+        )
+        cells = [(s, t) for s in sources for t in np.flatnonzero(allowed[s]).tolist()]
     else:
-        value = worth / study.costs.matrix(names)
-        places = _top(value.ravel(), allowed.ravel(), tie_breaks.ravel(), count)
-        cells = [divmod(place, len(worth)) for place in places.tolist()]
+        costs = study.costs.matrix(names)
+        places = _bought(step, worth.ravel(), costs.ravel(), wanted.ravel(), tie_breaks.ravel())
+        cells = [divmod(place, len(worth)) for place in places]
     belief = study.belief
     return [
         EdgeTest.of(
@@ -132,6 +148,22 @@ def best(step: Step, worth: Floats, allowed: Mask, reason: Callable[[Cell], str]
         )
         for s, t in cells
     ]
+
+
+def _bought(
+    step: Step, worth: Floats, costs: Floats, allowed: Mask, tie_breaks: Floats
+) -> list[int]:
+    """A round of the best for their cost. One that the budget cannot pay for gives up its place."""
+    value, left = worth / costs, step.study.budget_left
+    chosen: list[int] = []
+    while (room := step.settings.per_round - len(chosen)) and (
+        allowed := allowed & (costs <= left)
+    ).any():
+        top = _top(value, allowed, tie_breaks, room)
+        top = top[np.cumsum(costs[top]) <= left]
+        chosen += top.tolist()
+        allowed[top], left = False, left - costs[top].sum()
+    return chosen
 
 
 def _top(value: Floats, allowed: Mask, tie_breaks: Floats, count: int) -> Ints:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from igda.graphs.errors import IgdaError, suggestion, validating
+from igda.graphs.knowledge import Name
 
 FIXED = ("method", "seed", "error_rate")
 """Settings that give the results their meaning, and so last as long as the study."""
@@ -23,6 +24,11 @@ def _bare_address(url: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_bare_address)]
+Names = Annotated[
+    tuple[Name, ...] | None,
+    BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
+    AfterValidator(lambda names: tuple(dict.fromkeys(names or ())) or None),
+]
 
 
 class Settings(BaseModel):
@@ -44,6 +50,10 @@ class Settings(BaseModel):
     """Experiments in a round."""
     batch: Literal["edge", "source"] = "edge"
     """What one edge test covers: an edge, or all direct edges out of a source."""
+    budget: float | None = Field(None, ge=0)
+    """The most that all the study's experiments may cost. Without costs, each costs 1."""
+    focus: Names = None
+    """Spend the experiments on these variables' causes, and on their causes' causes."""
     error_rate: float = Field(0, ge=0, lt=0.5)
     """The chance that a result is wrong."""
     seed: int = Field(0, ge=0)

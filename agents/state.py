@@ -37,6 +37,9 @@ class Output(TypedDict, total=False):
     rounds_done: int
     expected_f1: float | None
     expected_f1_interval: list[float] | None
+    spending: Json | None
+    focus_outlook: Json | None
+    ending: str | None
 
 
 class Position(TypedDict, total=False):

@@ -4,7 +4,7 @@ Each function gives all of its events or raises. One that would change nothing g
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -18,18 +18,22 @@ from igda.graphs.errors import IgdaError, some
 from igda.graphs.experiments import MAX_PERTURBED_VARIABLES, EdgeTest, Proposed, known_experiment
 from igda.graphs.judgements import Revision
 from igda.graphs.knowledge import Costs, Knowledge
-from igda.graphs.variables import Variable, check_count
+from igda.graphs.variables import Variable, check_count, known_name
 
 if TYPE_CHECKING:
     from igda.agents.methods import Method
 
 
-def configure(state: StudyState, changes: Mapping[str, Any]) -> list[Event]:
+def configure(
+    state: StudyState, changes: Mapping[str, Any], added: Sequence[Variable] = ()
+) -> list[Event]:
+    """`added` are variables that come with the same change."""
     settings = state.settings.changed(changes)
     for name in FIXED:
         if getattr(settings, name) != getattr(state.settings, name):
             raise IgdaError(f"The {name} of a study cannot change. Start another study.")
     check_kind(state.method, settings, len(state.evidence.variables))
+    check_focus(state.method, settings, [*state.evidence.names, *(each.name for each in added)])
     return [] if settings == state.settings else [events.Configured(settings=settings)]
 
 
@@ -40,6 +44,16 @@ def check_kind(method: "Method", settings: Settings, size: int) -> None:
             raise IgdaError(
                 "--batch source is for edge tests. A perturbation reads every variable."
             )
+
+
+def check_focus(method: "Method", settings: Settings, names: Collection[str]) -> None:
+    if settings.focus and not method.can_focus:
+        raise IgdaError(
+            f"The method {settings.method} weighs all pairs alike. A focus needs the default "
+            "method, calibrated."
+        )
+    for name in settings.focus or ():
+        known_name(name, names)
 
 
 def check_perturbations(is_able: bool, settings: Settings, size: int) -> None:
@@ -65,6 +79,7 @@ def merged_variables(state: StudyState, variables: Sequence[Variable]) -> dict[s
     if state.evidence.perturbed:
         check_perturbations(True, state.settings, len(merged))
     check_kind(state.method, state.settings, len(merged))
+    check_focus(state.method, state.settings, merged)
     return merged
 
 
@@ -96,13 +111,19 @@ def amend(
     return amendments
 
 
-def change(state: StudyState, settings: Mapping[str, Any], *inputs: Any) -> list[Event]:
+def change(
+    state: StudyState, settings: Mapping[str, Any], variables: Sequence[Variable], *inputs: Any
+) -> list[Event]:
     """The settings, and then the inputs of `amend`."""
-    return in_turn(state, lambda now: configure(now, settings), lambda now: amend(now, *inputs))
+    return in_turn(
+        state,
+        lambda now: configure(now, settings, variables),
+        lambda now: amend(now, variables, *inputs),
+    )
 
 
 def propose(state: StudyState, chosen: Sequence[Proposed]) -> list[Event]:
-    """Less any that cannot be done, or has been told meanwhile."""
+    """Less any that cannot be done or paid for, or has been told meanwhile."""
     told = {result.experiment for result in state.evidence.results_of(state.round)}
     proposals: list[events.Proposal] = []
     for each in chosen:
@@ -115,7 +136,7 @@ def propose(state: StudyState, chosen: Sequence[Proposed]) -> list[Event]:
         else:
             proposal = events.Proposal(id_, bare, None, each.reason, expected=dict(each.expected))
         proposals.append(proposal)
-    return [events.Proposed(proposals=proposals)]
+    return [events.Proposed(proposals=state.affordable(proposals))]
 
 
 def update(state: StudyState, round_: int | None, revisions: Sequence[Revision]) -> list[Event]:

@@ -1,6 +1,7 @@
 """Where a study stands: the fold of its events, as an immutable value. Folding calls no model."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -12,6 +13,7 @@ from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import EdgeTest, Experiment, Proposed
 from igda.graphs.knowledge import Costs
 from igda.graphs.metrics import Score
+from igda.graphs.spending import ROUNDING, Bill
 from igda.graphs.variables import Edge
 
 if TYPE_CHECKING:
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 Due = Literal["first_guess", "select", "experiment", "local_update"]
 
-_SHAPE_A_ROUND = ("experiments", "hold", "per_round", "batch")
+_SHAPE_A_ROUND = ("experiments", "hold", "per_round", "batch", "budget", "focus")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class StudyState:
     """Rounds that are closed and updated."""
     proposed: Mapping[int, list[events.Proposal]] = field(default_factory=dict)
     """By round. The current one is missing until its experiments are selected."""
+    batches: Mapping[int, str] = field(default_factory=dict)
+    """The setting `batch` as each round was proposed, which decides what its results cost."""
     predictions: tuple[events.Predicted, ...] = ()
     scores: Mapping[int, Score] = field(default_factory=dict)
     last_experiment_id: int = 0
@@ -70,11 +74,46 @@ class StudyState:
     def open_proposals(self) -> list[events.Proposal]:
         evidence = self.evidence
         answered = {result.experiment_id for result in evidence.results_of(self.round)}
-        return [
+        return self.affordable(
             proposal
             for proposal in self.proposed.get(self.round, [])
             if proposal.id not in answered and self.can_do(proposal.experiment)
-        ]
+        )
+
+    @cached_property
+    def bill(self) -> Bill:
+        """For the results that stand, at today's costs. Add only to a copy."""
+        bill = Bill(self.costs)
+        for result in self.evidence.results:
+            bill.add(result.experiment, self.batch_of(result.asked_in or result.round))
+        return bill
+
+    @property
+    def budget_left(self) -> float:
+        budget = self.settings.budget
+        return math.inf if budget is None else max(budget * (1 + ROUNDING) - self.bill.total, 0)
+
+    @property
+    def can_spend(self) -> bool:
+        return self.settings.budget is None or self.bill.total < self.settings.budget
+
+    def batch_of(self, round_: int) -> int | None:
+        """The round itself, if its edge tests share their sources' interventions."""
+        is_open = round_ == self.round and round_ not in self.proposed
+        batch = self.settings.batch if is_open else self.batches.get(round_)
+        return round_ if batch == "source" else None
+
+    def affordable(self, proposals: Iterable[events.Proposal]) -> list[events.Proposal]:
+        """Those that what is left can pay for, taken in their order."""
+        if self.settings.budget is None:
+            return list(proposals)
+        bill, batch, left = self.bill.copy(), self.batch_of(self.round), self.budget_left
+        kept = []
+        for proposal in proposals:
+            if bill.price(proposal.experiment, batch) <= left:
+                left -= bill.add(proposal.experiment, batch)
+                kept.append(proposal)
+        return kept
 
     def can_do(self, experiment: Experiment) -> bool:
         held = () if isinstance(experiment, Edge) else experiment.held
@@ -154,7 +193,11 @@ class StudyState:
                 return {"guessed_by": tuple(dict.fromkeys((*self.guessed_by, event.judge)))}
             case events.Proposed(proposals=new):
                 last = max([self.last_experiment_id, *(proposal.id for proposal in new)])
-                return {"proposed": {**self.proposed, self.round: new}, "last_experiment_id": last}
+                return {
+                    "proposed": {**self.proposed, self.round: new},
+                    "batches": {**self.batches, self.round: self.settings.batch},
+                    "last_experiment_id": last,
+                }
             case events.Told(results=new):
                 last = max(self.last_experiment_id, *(result.experiment_id for result in new))
                 return {"last_result_id": new[-1].id, "last_experiment_id": last}

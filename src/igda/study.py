@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from igda import inputs
+from igda.agents import spending
 from igda.agents.observer import DeclinedError, Estimate, Observer, Rehearsal
 from igda.agents.opening import opening_events, start_or_resume
 from igda.agents.parts import Parts
@@ -210,7 +211,10 @@ class Study:
         self.advance()
 
     def run(self, tool: ToolLike, rounds: int | None = None, target: float | None = None) -> None:
-        """Let a tool answer: for this many more rounds, up to an expected F1, or to the end."""
+        """Let a tool answer: for this many more rounds, up to an expected F1, or to the end.
+
+        The end may be that of the budget. With a focus, the target is for that part of the graph.
+        """
         changes.check_limits(self.state.method, rounds, target)
         answerer = tool if isinstance(tool, Person) else as_tool(tool)
         self.advance()
@@ -232,9 +236,13 @@ class Study:
                     "between `ask` and `tell`, or add igda's graph to yours as a subgraph."
                 )
             asked_in = self.round
+            if spent := spending.of(self.state):
+                self._observer.notice(str(spent))
             tool.interview(self.ask(), self.tell)
             if self.round == asked_in:
                 return
+        if ending := spending.ending(self.state):
+            self._observer.notice(ending)
 
     def advance(self) -> None:
         """Do whatever work is due, such as an update that a model outage cut short."""

@@ -82,6 +82,7 @@ def test_a_thread_answered_piece_by_piece_ends_where_a_study_does(machine):
         "edges": [{"source": s, "target": t, **more} for s, t, more in study.graph().edges.data()],
         "expected_f1": f1.mean,
         "expected_f1_interval": [f1.low, f1.high],
+        **dict.fromkeys(("spending", "focus_outlook", "ending")),
     }
     assert saved(machine).history() == study.history()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from igda import bundled
+from igda.agents import spending
 from igda.agents.parts import Parts
 from igda.agents.record.calls import CallFilter
 from igda.agents.record.changes import check_limits
@@ -39,7 +40,6 @@ def run(args: Namespace) -> None:
     if args.interventions:
         tool = Interventions(args.interventions, variables_from(file).variables)
         say(tool.summary())
-    rounds = DEFAULT_ROUNDS if args.rounds is None and args.target is None else args.rounds
     with _observer(args) as observer:
         study = _create(args, args.graph, file, observer)
         if args.dry_run:
@@ -50,6 +50,8 @@ def run(args: Namespace) -> None:
             tool = bundled.lab(args.graph, truth, study.settings.error_rate, study.settings.seed)
         if isinstance(tool, Person) and not args.study:
             say("Your answers are not saved. To keep them, add --study FILE.")
+        has_an_end = (args.rounds, args.target, study.settings.budget) != (None, None, None)
+        rounds = args.rounds if has_an_end else DEFAULT_ROUNDS
         study.run(tool, None if rounds is None else max(rounds - study.round + 1, 0), args.target)
     session = render.session(study, tool if isinstance(tool, KnownGraph) else None)
     show_either(args.json, session, render.session_text(session))
@@ -76,9 +78,11 @@ def ask(args: Namespace) -> None:
         say(
             f"Wrote {wrote} to {args.sheet}." + f" Fill in the {column} column." * bool(experiments)
         )
+        if standing := spending.ending(study.state) or spending.of(study.state):
+            say(str(standing))
     if args.json or not args.sheet:
-        rows = [{**experiment.as_row(), "round": study.round} for experiment in experiments]
-        show_either(args.json, rows, render.experiments(study.round, experiments))
+        rows = [{**row, "round": study.round} for row in spending.priced(study.state)]
+        show_either(args.json, rows, render.experiments(study.state, rows))
 
 
 def tell(args: Namespace) -> None:
@@ -266,4 +270,5 @@ def _report_change(args: Namespace, study: Study, done: str) -> None:
     elif args.json:
         show_json(study.status())
     else:
-        show(f"{done} {render.whats_open(study.round, len(study.ask()))}")
+        study.advance()
+        show(f"{done} {render.whats_next(study.state)}")

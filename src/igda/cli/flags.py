@@ -16,11 +16,15 @@ def flags_from(
             kinds = (field.annotation, *get_args(field.annotation))
             choices = [c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
             default = "" if field.default in (None, "") else f" (default: {field.default})"
+            is_many = any(get_origin(kind) is tuple for kind in kinds)
+            metavar = "N" if int in kinds else "NAME" if is_many else name.split("_")[-1].upper()
             group.add_argument(
                 f"--{name.replace('_', '-')}",
+                action="extend" if is_many else "store",
+                nargs="+" if is_many else None,
                 default=SUPPRESS,
                 choices=choices or None,
-                metavar=None if choices else "N" if int in kinds else name.split("_")[-1].upper(),
+                metavar=None if choices else metavar,
                 help=f"{(field.description or '').removesuffix('.')}{default}.",
             )
 

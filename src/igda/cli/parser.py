@@ -47,9 +47,15 @@ def build_parser() -> ArgumentParser:
         "--rounds",
         type=int,
         metavar="R",
-        help=f"Stop when the study has done R rounds (default: {DEFAULT_ROUNDS}, unless --target).",
+        help=f"Stop when the study has done R rounds (default: {DEFAULT_ROUNDS}, unless it has a "
+        "target or a budget).",
     )
-    run.add_argument("--target", type=float, metavar="F1", help="Stop at this expected F1.")
+    run.add_argument(
+        "--target",
+        type=float,
+        metavar="F1",
+        help="Stop at this expected F1, of the focus if there is one.",
+    )
     who = run.add_mutually_exclusive_group()
     who.add_argument(
         "--interventions", metavar="FILE", help="Answer from perturbed and control rows."

@@ -5,12 +5,14 @@ from bisect import bisect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from igda.agents import spending
 from igda.agents.record.calls import Call
+from igda.agents.record.state import StudyState
 from igda.agents.settings import Settings
 from igda.cli.terminal import table
-from igda.graphs.belief import Interval
+from igda.graphs.belief import Interval, Outlook
 from igda.graphs.errors import some
-from igda.graphs.experiments import Proposed
+from igda.graphs.focus import FocusOutlook
 from igda.graphs.variables import Edge, Variable
 from igda.reports.status import Status
 from igda.reports.why import EdgeHistory, Moment
@@ -74,19 +76,31 @@ def variables(read: Sequence[Variable]) -> str:
     return f"{count(len(read), 'variable')}: {some([variable.name for variable in read], '; ')}."
 
 
-def whats_open(round_: int, open_: int) -> str:
+def whats_open(round_: int, open_: int, ending: str | None) -> str:
     if not open_:
-        return "No experiment is left."
+        return ending or "No experiment is left."
     return f"Round {round_} has {count(open_, 'open experiment')}."
 
 
-def experiments(round_: int, open_: Sequence[Proposed]) -> str:
-    items = (f"{n:>2}. {each.question}\n    {each.reason}" for n, each in enumerate(open_, 1))
-    return "\n".join([whats_open(round_, len(open_)), *items])
+def whats_next(state: StudyState) -> str:
+    text = whats_open(state.round, len(state.open_proposals), spending.ending(state))
+    return f"{text} {spent}" if state.open_proposals and (spent := spending.of(state)) else text
+
+
+def experiments(state: StudyState, rows: Sequence[Mapping[str, Any]]) -> str:
+    lines = [whats_next(state)]
+    for number, row in enumerate(rows, 1):
+        cost = f" It costs {spending.amount(price)}." if (price := row.get("planned_cost")) else ""
+        lines.append(f"{number:>2}. {row['question']}\n    {row['reason']}{cost}")
+    return "\n".join(lines)
 
 
 def settings(values: Settings) -> str:
-    rows = [(name.replace("_", "-"), value) for name, value in values if value not in (None, "")]
+    rows = [
+        (name.replace("_", "-"), "; ".join(value) if isinstance(value, tuple) else value)
+        for name, value in values
+        if value not in (None, "")
+    ]
     return table(("setting", "value"), rows)
 
 
@@ -95,7 +109,9 @@ def status(report: Status) -> str:
         "Method": report.method,
         "Judge": report.judge,
         "Data": report.data and report.data.replace("\n", " "),
-        "Round": f"{report.rounds_done:,} done. {whats_open(report.round, report.open)}",
+        "Round": f"{report.rounds_done:,} done. "
+        + whats_open(report.round, report.open, report.ending),
+        "Spending": report.spending and str(report.spending),
         "Perturbations": report.perturbations
         and f"{report.perturbations:,}, of {report.perturbed:,} of {report.variables:,} variables",
         "Tested": (report.present or report.absent or report.experiments == "edge")
@@ -121,6 +137,8 @@ def status(report: Status) -> str:
         lines["Expected F1"] = _interval(expected.f1, 2) + ", with its 90% interval"
         lines["Missed edges"] = _interval(expected.missed, 1)
         lines["False edges"] = _interval(expected.false, 1)
+    if report.focus:
+        lines |= _focus(report.focus)
     if ahead := report.next_round:
         lines["Next round"] = (
             f"should confirm {ahead.edges_found:.1f} edges, mend {ahead.mistakes_mended:.1f} "
@@ -206,6 +224,20 @@ def _tested(report: Status) -> str:
         f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
         f"{report.present:,} present, {report.absent:,} absent"
     )
+
+
+def _focus(part: FocusOutlook) -> dict[str, str]:
+    def figures(outlook: Outlook) -> str:
+        return (
+            f"expected F1 {_interval(outlook.f1, 2)}, missed {_interval(outlook.missed, 1)}, "
+            f"false {_interval(outlook.false, 1)}"
+        )
+
+    return {
+        "Focus": f"{some(part.variables)}; likely causes: {some(part.causes) or 'none'}",
+        "  Causes": figures(part.expected_direct),
+        "  With theirs": figures(part.expected),
+    }
 
 
 def _moment(moment: Moment) -> str:

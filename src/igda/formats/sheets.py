@@ -24,6 +24,8 @@ from igda.graphs.outcomes import NOT_READ, READING_WORDS
 from igda.graphs.variables import Variable, VariablesLike, as_variables
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_COST_COLUMNS = ("planned_cost", "budget_left")
+"""Written only where a row has them, and never read."""
 _HEADERS = (
     (edge_sheets.COLUMNS, edge_sheets.REQUIRED),
     (reading_sheets.LONG_COLUMNS, reading_sheets.LONG_REQUIRED),
@@ -83,7 +85,7 @@ def holds_results(
         all_saved = all(answer and is_saved(answer) for answer in answers)
     except IgdaError:
         return True
-    ours = (*_FORMS[_kind(table)].columns, *table.positions.keys() & {"sign"})
+    ours = (*_FORMS[_kind(table)].columns, *_COST_COLUMNS, *table.positions.keys() & {"sign"})
     others = [i for i, title in enumerate(table.header.cells) if title.casefold() not in ours]
     in_other_columns = any(row.cells[i] for row in table.rows for i in others)
     has_title = table.header != sheets[0].rows[0]
@@ -111,13 +113,14 @@ def _by_name(variables: VariablesLike) -> dict[str, Variable]:
     return {variable.name: variable for variable in as_variables(variables)}
 
 
-def rows_for(experiment: Proposed, round_: int) -> list[SheetRow]:
+def rows_for(experiment: Proposed, round_: int, costs: SheetRow | None = None) -> list[SheetRow]:
     """One row for an edge test, and one for each variable that a perturbation can read."""
     if not isinstance(experiment, Perturbation):
-        return [{**experiment.as_row(), "round": round_}]
+        return [{**experiment.as_row(), "round": round_, **(costs or {})}]
     cells: SheetRow = {**cells_of(experiment), "round": round_}
+    once: SheetRow = {"question": experiment.question, **(costs or {})}
     return [
-        {**cells, "variable": name, "question": "" if position else experiment.question}
+        {**cells, "variable": name, **({} if position else once)}
         for position, name in enumerate(experiment.read)
     ]
 
@@ -125,8 +128,9 @@ def rows_for(experiment: Proposed, round_: int) -> list[SheetRow]:
 def render_sheet(rows: Sequence[SheetRow], name: str, kind: Kind = "edge") -> bytes:
     """In the format that the name's ending stands for. What a row lacks is left blank."""
     form = _FORMS[kind]
-    grid: list[Sequence[str | float | None]] = [form.columns]
-    grid += [[row.get(column) for column in form.columns] for row in rows]
+    columns = [*form.columns, *(each for each in _COST_COLUMNS if rows and each in rows[0])]
+    grid: list[Sequence[str | float | None]] = [columns]
+    grid += [[row.get(column) for column in columns] for row in rows]
     ending = ending_of(name)
     if ending == ".xlsx":
         from igda.formats.workbooks import DropDown, as_workbook

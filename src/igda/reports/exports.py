@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from igda.agents import spending
 from igda.agents.record import telling
 from igda.agents.record.database import is_sqlite
 from igda.agents.record.state import StudyState
@@ -85,5 +86,6 @@ def render_sheet(state: StudyState, name: str) -> bytes:
     kind: Kind = state.settings.experiments
     if experiments:  # they may have been proposed before the setting was changed
         kind = "perturbation" if isinstance(experiments[0], Perturbation) else "edge"
-    rows = [row for each in experiments for row in sheets.rows_for(each, state.round)]
+    priced = zip(experiments, spending.columns(state), strict=True)
+    rows = [row for each, costs in priced for row in sheets.rows_for(each, state.round, costs)]
     return sheets.render_sheet(rows, name, kind)

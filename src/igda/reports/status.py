@@ -3,11 +3,15 @@
 import numpy as np
 from pydantic import BaseModel
 
+from igda.agents import spending
 from igda.agents.record.calls import Usage
 from igda.agents.record.state import StudyState
+from igda.agents.spending import Spending
+from igda.graphs import focus
 from igda.graphs.belief import Outlook
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import EdgeTest, Kind, Perturbation
+from igda.graphs.focus import FocusOutlook
 from igda.reports import limits
 
 
@@ -42,6 +46,9 @@ class Status(BaseModel):
     open: int
     due: str | None
     """A step that is still to be finished, by the next `ask`, `tell` or `run`."""
+    ending: str | None
+    """Why nothing is proposed, where the budget or the focus is the cause."""
+    spending: Spending | None
     present: int
     absent: int
     inconclusive: int
@@ -56,6 +63,7 @@ class Status(BaseModel):
     cycles: list[list[str]]
     judge_record: JudgeRecord
     expected: Outlook | None
+    focus: FocusOutlook | None
     next_round: NextRound | None
     unresolved: list[limits.Unresolved]
     warning: str | None
@@ -81,6 +89,8 @@ def of(state: StudyState, usage: Usage, weighed: StudyState | None = None) -> St
         rounds_done=state.rounds_done,
         open=len(state.open_proposals),
         due=None if state.is_waiting else state.due,
+        ending=spending.ending(state),
+        spending=spending.of(state),
         present=evidence.found.sum(),
         absent=evidence.refuted.sum(),
         inconclusive=((evidence.times_tested > 0) & ~evidence.decided).sum(),
@@ -92,6 +102,7 @@ def of(state: StudyState, usage: Usage, weighed: StudyState | None = None) -> St
         cycles=belief.cycles(),
         judge_record=judge_record(evidence),
         expected=outlook,
+        focus=focus.outlook(belief, weighed.settings.focus) if outlook else None,
         next_round=_next_round(weighed) if outlook else None,
         unresolved=limits.unresolved(weighed),
         warning=limits.total_effects(evidence),
