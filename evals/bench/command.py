@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def main(argv: Sequence[str]) -> None:
     args = _parser().parse_args(argv)
-    from igda.evals.bench import interventional, observational, perturbing, savings, sweep
+    from igda.evals.bench import focusing, interventional, observational, perturbing, savings, sweep
     from igda.evals.bench.folder import Folder
     from igda.inputs import as_path
 
@@ -47,6 +47,11 @@ def main(argv: Sequence[str]) -> None:
             with _working(args) as (executor, observer):
                 figures = perturbing.run(options, args.perturbations, executor, observer)
             show_either(args.json, figures, perturbing.as_text(figures))
+        elif args.focus_split:
+            options = _fixed_options(args, "--focus", "hold", seeds=1, round_share=0.01)
+            with _working(args) as (executor, observer):
+                needs = focusing.run(options, args.focus_split, executor, observer)
+            show_either(args.json, needs, focusing.as_text(needs))
         elif args.dry_run:
             ahead = sweep.workload(_options(args), folder)
             show_either(args.json, ahead, "\n".join(map(str, [ahead, *ahead.estimates])))
@@ -70,6 +75,14 @@ def _parser() -> ArgumentParser:
         const="reporting",
         choices=["reporting", "tuning"],
         help="Only print the F1 that perturbations reach, on the graphs of that split.",
+    )
+    fixed.add_argument(
+        "--focus",
+        dest="focus_split",  # `focus` would be taken for the setting
+        nargs="?",
+        const="reporting",
+        choices=["reporting", "tuning"],
+        help="Only print how many experiments a focus saves, on the graphs of that split.",
     )
     fixed.add_argument(
         "--data",
@@ -127,10 +140,10 @@ def _sweep(args: Namespace, folder: "Folder") -> None:
         say(f"Logged to LangSmith: {', '.join(langsmith_log.log(done.runs, args.langsmith))}.")
 
 
-def _fixed_options(args: Namespace, flag: str, *own_options: str) -> Options:
+def _fixed_options(args: Namespace, flag: str, *own_options: str, **defaults: float) -> Options:
     if args.dry_run or args.langsmith:
         raise IgdaError(f"{flag} calls no model, and takes neither --dry-run nor --langsmith.")
-    options = _options(args, **FIXED_DEFAULTS)
+    options = _options(args, **FIXED_DEFAULTS | defaults)
     allowed = {"graphs", *FIXED_DEFAULTS, *own_options}
     chosen = options.model_dump(exclude_defaults=True)
     if others := {*chosen.pop("settings", {}), *chosen} - allowed:

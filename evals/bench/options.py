@@ -18,13 +18,15 @@ SET_BY_THE_SWEEP = (
     "seed",
     "domain",
     "per_round",
+    "budget",
+    "focus",
     "update_model",
     "update_base_url",
 )
-"""The settings of a study that differ from run to run."""
+"""The settings of a study that differ from run to run, or that a sweep does without."""
 
 FIXED_DEFAULTS = {"seeds": 3, "round_share": 0.02}
-"""For --savings, --perturbations, --data and --interventions."""
+"""For --savings, --perturbations, --focus, --data and --interventions."""
 
 PAPER_GRAPHS = (
     "arctic",
