@@ -6,7 +6,7 @@ and descriptions are quoted as JSON strings, so none can pass for part of the in
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
@@ -26,6 +26,10 @@ VERDICT_FORM = (
     "from 1 to 100, in this form:\n<decision>YES</decision> <confidence>85</confidence>"
 )
 REMINDER = "\n\nKeep it short, and use exactly the form asked for."
+REASONED_CHANCE = {
+    "reason": {"type": "string", "maxLength": 160},
+    "probability": {"type": "number", "enum": [0.01, *(step / 20 for step in range(1, 20)), 0.99]},
+}
 
 
 def quoted(text: str) -> str:
@@ -51,16 +55,18 @@ def finding(result: Result) -> str:
     return f"{quoted(result.source)} {verb} {quoted(result.target)}"
 
 
-def _findings(results: Sequence[Result]) -> Iterator[str]:
-    """One line for each edge, also where its repeats disagree."""
-    for edge, group in groupby(results, lambda result: result.edge):
-        repeats = list(group)
-        found = sum(bool(result.present) for result in repeats)
-        if 0 < found < len(repeats):
-            effect = f"a direct effect of {quoted(edge.source)} on {quoted(edge.target)}"
-            yield f"{found} of {len(repeats)} experiments found {effect}"
-        else:
-            yield finding(repeats[0])
+def by_edge(results: Sequence[Result]) -> list[list[Result]]:
+    """The repeats of each edge, from results that are sorted by edge."""
+    return [list(group) for _, group in groupby(results, lambda result: result.edge)]
+
+
+def joint_finding(repeats: Sequence[Result]) -> str:
+    """One line for an edge, also where its repeats disagree."""
+    first, found = repeats[0], sum(bool(result.present) for result in repeats)
+    if found in (0, len(repeats)):
+        return finding(first)
+    effect = f"a direct effect of {quoted(first.source)} on {quoted(first.target)}"
+    return f"{found} of {len(repeats)} experiments found {effect}"
 
 
 def pair_question(source: Variable, target: Variable) -> str:
@@ -91,7 +97,7 @@ def listing_question(
     name = quoted(subject.name)
     question = f"The variable in question: {entry(subject)}\n\n"
     if results:
-        findings = "\n".join(f"- {line}" for line in _findings(results))
+        findings = "\n".join(f"- {joint_finding(repeats)}" for repeats in by_edge(results))
         question += (
             f"Experiments have tested these, so leave them out of your list:\n{findings}\n\n"
         )
@@ -113,8 +119,7 @@ def listing_schema(side: Side, names: Sequence[str]) -> dict[str, Any]:
     """The same for every subject, since a schema is part of the text that providers cache."""
     item = strict_object(
         name={"type": "string", "enum": list(names)},
-        reason={"type": "string", "maxLength": 160},
-        probability={"type": "number", "enum": [0.01, *(step / 20 for step in range(1, 20)), 0.99]},
+        **REASONED_CHANCE,
         sign={"type": "string", "enum": [*SIGNS, "unknown"]},
     )
     return strict_object(**{side: {"type": "array", "items": item, "maxItems": len(names)}})

@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import JsonValue
 
 from igda.graphs.outcomes import SIGNS
 from igda.graphs.variables import tidy_name
+
+Subject = TypeVar("Subject")
 
 _END_OF_THOUGHT = re.compile(
     r"</think(?:ing)?>|\[/think\]|<\|channel\|>\s*final.{0,40}?<\|message\|>|assistantfinal",
@@ -93,7 +95,14 @@ def last_json(reply: str, key: str) -> Any:
 
 
 def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, JsonValue] | None:
-    """The listed variables, each with its probability, reason and any sign. An empty list counts.
+    """The listed variables, each with its probability, reason and any sign."""
+    return read_chances(reply, key, lambda entry: match_name(entry["name"], names))
+
+
+def read_chances(
+    reply: str, key: str, subject_of: Callable[[Any], Subject]
+) -> dict[Subject, Any] | None:
+    """The entries of the list under `key`, by what each is about. An empty list counts.
 
     A name that is no variable makes the reply unreadable: dropping it could turn a misspelt
     cause into a confident no.
@@ -102,7 +111,7 @@ def read_listing(reply: str, key: str, names: Collection[str]) -> dict[str, Json
     if not isinstance(entries, list):
         return None
     try:
-        listed = [(match_name(e["name"], names), _number(e["probability"]), e) for e in entries]
+        listed = [(subject_of(e), _number(e["probability"]), e) for e in entries]
     except (LookupError, TypeError, ValueError, OverflowError):
         return None
     in_percent = any(number > 1 or "%" in str(e["probability"]) for _, number, e in listed)

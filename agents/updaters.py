@@ -1,6 +1,6 @@
 """Which pairs the judge looks at again after a round, and with which results."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -33,31 +33,38 @@ def neighbours(evidence: Evidence, step: Step) -> list[Review]:
 
 def surprised_targets(evidence: Evidence, step: Step) -> list[Review]:
     """Where a result surprised the judge, it looks at that target's causes again."""
-    if not step.judge.reads_results:
-        return []
-    surprised = {
-        result.target
-        for result in findings(step)
-        if evidence.judged[evidence.cell(result.edge)] * (-1 if result.present else 1) >= _SURE
+    shown: dict[str, list[Result]] = {
+        target: [] for target in sorted({result.target for result in surprises(evidence, step)})
     }
-    shown: dict[str, list[Result]] = {target: [] for target in sorted(surprised)}
-    for result in _conclusive(evidence.results if shown else ()):
-        if result.target in shown and result.round <= step.round:
+    for result in findings_so_far(evidence, step) if shown else ():
+        if result.target in shown:
             shown[result.target].append(result)
     reviews = []
     for target, results in shown.items():
         sources = np.flatnonzero(evidence.unknown[:, evidence.index[target]])
-        results.sort(key=lambda result: result.edge)
         reviews.append(Review(results, sources, np.full_like(sources, evidence.index[target])))
     return [review for review in reviews if len(review.sources)]
 
 
+def surprises(evidence: Evidence, step: Step) -> list[Result]:
+    """The findings that the judge did not expect, if it is one that can learn from them."""
+    return [
+        result
+        for result in (findings(step) if step.judge.reads_results else ())
+        if evidence.judged[evidence.cell(result.edge)] * (-1 if result.present else 1) >= _SURE
+    ]
+
+
 def findings(step: Step) -> list[Result]:
     """The conclusive results of the round just closed, whatever the order they were told in."""
-    results = _conclusive(step.study.evidence.results_of(step.round))
-    return sorted(results, key=lambda result: result.edge)
+    return _conclusive(step.study.evidence.results_of(step.round))
 
 
-def _conclusive(results: Iterable[Result]) -> Iterator[Result]:
+def findings_so_far(evidence: Evidence, step: Step) -> list[Result]:
+    return _conclusive(result for result in evidence.results if result.round <= step.round)
+
+
+def _conclusive(results: Iterable[Result]) -> list[Result]:
     """Of edge tests only. A judge cannot tell from a perturbation what is direct."""
-    return (r for r in results if isinstance(r.experiment, Edge) and r.outcome is not None)
+    kept = (r for r in results if isinstance(r.experiment, Edge) and r.outcome is not None)
+    return sorted(kept, key=lambda result: result.edge)

@@ -20,7 +20,9 @@ from igda.graphs.judgements import Guess, Revision, as_chance, as_signed
 from igda.graphs.variables import Edge, Variable
 
 SAMPLES = 3
-_UNLISTED = 0.01
+UNLISTED = 0.01
+UNLIKELY = -90
+"""A revision's prompt shows only the confidences above this, which is a chance of 5%."""
 _QUESTION_TOKENS = 400
 """Room for the instructions and the question, beside the list."""
 
@@ -130,7 +132,7 @@ def _write(evidence: Evidence, question: _Question, page: _Page) -> Prompt:
         Edge(evidence.names[source], subject.name): as_chance(confidence)
         for source in (page.positions if question.results else ())
         if question.wanted[source]
-        and (confidence := evidence.judged[source, question.subject]) > -90
+        and (confidence := evidence.judged[source, question.subject]) > UNLIKELY
     }
     return Prompt(
         page.preamble,
@@ -144,8 +146,11 @@ def _write(evidence: Evidence, question: _Question, page: _Page) -> Prompt:
 
 
 def _chance(listing: dict[str, Any], name: str) -> float:
-    chance = listing[name]["probability"] if name in listing else _UNLISTED
-    return float(min(max(chance, _UNLISTED), 1 - _UNLISTED))
+    return short_of_certain(listing[name]["probability"]) if name in listing else UNLISTED
+
+
+def short_of_certain(chance: float) -> float:
+    return min(max(chance, UNLISTED), 1 - UNLISTED)
 
 
 def _pages_needed(variables: Sequence[Variable], budget: int | None) -> int:
