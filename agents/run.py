@@ -67,8 +67,8 @@ def _is_finished(study: StudyState, rounds: int | None = None, target: float | N
     if not tried:
         return False
     if part := focus.outlook(study.belief, study.settings.focus):
-        return part.f1 >= target
-    return bool((outlook := study.belief.outlook) and outlook.f1.mean >= target)
+        return part.reaches(target)
+    return bool((outlook := study.belief.outlook) and outlook.f1.reaches(target))
 
 
 def as_node(work: Callable[[Run], State]) -> Any:

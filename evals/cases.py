@@ -1,4 +1,7 @@
-"""The graphs and judges on which the belief is fitted and checked, in two separate splits."""
+"""The graphs and judges on which the belief is fitted and checked, in two separate splits.
+
+`python -m igda.evals.cases` writes the bundled `simulated` recordings.
+"""
 
 import zlib
 from functools import cache
@@ -74,3 +77,15 @@ def _training() -> set[str]:
         for recalled in (True, False)
         for name in [each for each in names if is_recalled(bundled.graph(each)) == recalled][::2]
     }
+
+
+def write_simulated_recordings() -> None:
+    for name in bundled.graph_names():
+        if "simulated" in bundled.recordings(name):
+            graph = bundled.graph(name)
+            prior = as_prior(simulated_answers("overconfident", graph), graph)
+            bundled.prior_file("simulated", name).write_text(prior.model_dump_json() + "\n")
+
+
+if __name__ == "__main__":
+    write_simulated_recordings()

@@ -1,7 +1,4 @@
-"""Made-up graphs, and judges that are made from a true graph with some kind of fault.
-
-`python -m igda.evals.simulated` writes the bundled `simulated` recordings.
-"""
+"""Made-up graphs, and judges that are made from a true graph with some kind of fault."""
 
 from collections.abc import Callable
 

@@ -21,10 +21,9 @@ class FocusOutlook(BaseModel):
     expected_direct: Outlook
     """For the edges into the variables alone."""
 
-    @property
-    def f1(self) -> float:
+    def reaches(self, target: float) -> bool:
         """The causes of a cause that is still unknown are in no count, so both must be good."""
-        return min(self.expected.f1.mean, self.expected_direct.f1.mean)
+        return self.expected.f1.reaches(target) and self.expected_direct.f1.reaches(target)
 
 
 def stakes(belief: Belief, focus: Sequence[str] | None) -> Floats | float:

@@ -21,7 +21,15 @@ if TYPE_CHECKING:
 
 def main(argv: Sequence[str]) -> None:
     args = _parser().parse_args(argv)
-    from igda.evals.bench import focusing, interventional, observational, perturbing, savings, sweep
+    from igda.evals.bench import (
+        advice,
+        focusing,
+        interventional,
+        observational,
+        perturbing,
+        savings,
+        sweep,
+    )
     from igda.evals.bench.folder import Folder
     from igda.inputs import as_path
 
@@ -32,6 +40,11 @@ def main(argv: Sequence[str]) -> None:
             with _working(args) as (executor, observer):
                 saved = savings.run(options, folder, executor, observer)
             show_either(args.json, saved, savings.as_text(saved))
+        elif args.advice:
+            options = _fixed_options(args, "--advice")
+            with _working(args) as (executor, observer):
+                advised = advice.run(options, args.advice, executor, observer)
+            show_either(args.json, advised, advice.as_text(advised))
         elif args.data is not None:
             options = _fixed_options(args, "--data", "methods", "prior")
             with _working(args) as (executor, observer):
@@ -67,7 +80,15 @@ def _parser() -> ArgumentParser:
     fixed.add_argument(
         "--savings",
         action="store_true",
-        help="Only print how many experiments calibrated saves against static. --out is optional.",
+        help="Only print how many experiments calibrated saves against its rivals.",
+    )
+    fixed.add_argument(
+        "--advice",
+        nargs="?",
+        const="edge",
+        choices=["edge", "perturbation"],
+        help="Only print how far the expected F1 and --target can be relied on, with that kind of "
+        "experiment.",
     )
     fixed.add_argument(
         "--perturbations",

@@ -1,6 +1,6 @@
 """What a sweep covers. The flags of `igda bench` are made from this one model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -26,7 +26,7 @@ SET_BY_THE_SWEEP = (
 """The settings of a study that differ from run to run, or that a sweep does without."""
 
 FIXED_DEFAULTS = {"seeds": 3, "round_share": 0.02}
-"""For --savings, --perturbations, --focus, --data and --interventions."""
+"""For the fixed measures, such as --savings."""
 
 PAPER_GRAPHS = (
     "arctic",
@@ -91,10 +91,11 @@ class Options(BaseModel):
             raise ValueError("A server's address needs the name of its model too: add --model.")
         return self
 
-    def graphs_or_bundled(self, sizes: range) -> list[DescribedGraph]:
+    def graphs_or_bundled(self, sizes: range, usual: Sequence[str] = ()) -> list[DescribedGraph]:
         """The graphs that were named, or else the bundled ones with so many variables."""
         named = load_graphs(self.graphs)
-        return named or [g for g in load_graphs(bundled.graph_names()) if len(g.variables) in sizes]
+        usual = usual or bundled.graph_names()
+        return named or [graph for graph in load_graphs(usual) if len(graph.variables) in sizes]
 
     def schedule(self, variables: int) -> tuple[int, int, float]:
         """The experiments in a round, the rounds, and the share of all pairs that they test."""

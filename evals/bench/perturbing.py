@@ -4,7 +4,6 @@ In *paths*, a change spreads along a known graph with some noise. In *screens*, 
 pathway's own model gives. A round is n // 10 experiments. Choose constants on `tuning` only.
 """
 
-import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -21,8 +20,7 @@ from igda.cli.terminal import table
 from igda.evals import cases
 from igda.evals.bench.jobs import Quiet
 from igda.evals.bench.options import Options, load_graphs
-from igda.evals.bench.runs import GOOD_F1, grouped
-from igda.graphs.arrays import off_diagonal
+from igda.evals.bench.runs import grouped
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import Perturbation

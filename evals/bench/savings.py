@@ -15,6 +15,7 @@ from igda import bundled
 from igda.agents.judges.embedded import EmbeddedJudge
 from igda.agents.observer import Observer
 from igda.cli.terminal import table
+from igda.evals import cases
 from igda.evals.bench import curves, workers
 from igda.evals.bench.folder import Folder
 from igda.evals.bench.guesses import Guesses, JudgeSpec
@@ -22,12 +23,11 @@ from igda.evals.bench.jobs import Job
 from igda.evals.bench.options import Options
 from igda.evals.bench.plan import Planner
 from igda.evals.bench.runs import GUESS_BY, Contender, Prediction, Run, grouped, judges_of
-from igda.graphs.errors import IgdaError
 from igda.graphs.arrays import off_diagonal
+from igda.graphs.errors import IgdaError
 from igda.graphs.judgements import as_chance
 from igda.graphs.metrics import true_mask
 from igda.graphs.priors import Prior
-from igda.evals import cases
 
 SIZES = range(10, 51)
 NOTHING_TO_SAVE = "No graph has a first guess below F1 0.9, so there is nothing to save."
@@ -55,7 +55,9 @@ class Comparison(BaseModel):
 
     def cells(self) -> list[object]:
         ours, rivals = self.calibrated, (self.static, self.likeliest)
-        worse = [g for g, s in ours.share_by_graph.items() if s > self.static.share_by_graph[g] + 1e-9]
+        worse = [
+            g for g, s in ours.share_by_graph.items() if s > self.static.share_by_graph[g] + 1e-9
+        ]
         fewer = [f"{_times_fewer(rival, ours):.2f}×" for rival in rivals]
         return [len(ours.share_by_graph), *rivals, ours, *fewer, ", ".join(worse) or "none"]
 

@@ -58,7 +58,10 @@ def fitted(cases: Sequence[Case]) -> Constants:
             for name, priors in constants.stances.items()
         }
         by_case = [
-            [table.lesson(belief, case.stance, case.truth) for belief in case.stops(alone[case.stance])]
+            [
+                table.lesson(belief, case.stance, case.truth)
+                for belief in case.stops(alone[case.stance])
+            ]
             for case in cases
         ]
         counts = [len(each) for each in by_case]
