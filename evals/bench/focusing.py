@@ -35,9 +35,10 @@ _ROWS: list[tuple[Kind, str, str]] = [
     ("edge", "paths", "embedded"),
     ("perturbation", "paths", "strong"),
     ("perturbation", "screens", "pathways"),
-    ("perturbation", "screens", "embedded"),
+    ("perturbation", "paths", "embedded"),
 ]
-_MOST_GRAPHS = 5
+_MOST_GRAPHS = 3
+"""For the embedded judge, which leaves something to measure on every graph."""
 
 
 class Effort(BaseModel):
@@ -133,7 +134,7 @@ def _trials(options: Options, split: str) -> Iterator[Trial]:
         graphs = graphs[split == "reporting" :: 2]
         if options.graphs:
             graphs = [graph for graph in graphs if graph.name in options.graphs]
-        elif guess == "embedded":  # where every graph has something to measure
+        elif guess == "embedded":
             graphs = graphs[:_MOST_GRAPHS]
         for graph in graphs:
             for seed in range(options.seeds):
