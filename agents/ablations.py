@@ -27,7 +27,7 @@ _VOTE = 50
 def chosen_by_model(belief: Belief, step: Step) -> list[EdgeTest]:
     """The model names the experiments. Lots fill the round if it names too few."""
     evidence, count = belief.evidence, step.settings.per_round
-    allowed = selectors.untried(evidence)
+    allowed = selectors.undecided(evidence)
     named = np.zeros(allowed.shape)
     if allowed.sum() > count:
         variables = sorted(evidence.variables, key=lambda variable: variable.name)

@@ -39,10 +39,11 @@ class Response(BaseModel, extra="forbid", hide_input_in_errors=True):
             answer_in(row)._replace(round=study.round if row.experiment in asked else None)
             for row in self.results
         ]
+        intent = telling.intent_of(self.replace, self.repeat)
         return changes.in_turn(
             study,
             *(partial(telling.withdraw, experiment=each.experiment) for each in self.withdraw),
-            partial(telling.tell, answers=answers, replace=self.replace, repeat=self.repeat),
+            partial(telling.tell, answers=answers, intent=intent),
         )
 
 

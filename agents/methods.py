@@ -9,6 +9,7 @@ from igda.agents.judges.listing import ListingJudge
 from igda.agents.judges.pairwise import PairwiseJudge
 from igda.graphs.belief import Belief, FaceValue, WholeGraph
 from igda.graphs.experiments import Kind
+from igda.graphs.scales import Scale
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Method:
     select_perturbations: selectors.Selector | None = None
     can_focus: bool = False
     """Whether its selectors attend to the setting `focus`."""
+
+    @property
+    def scale(self) -> Scale:
+        """The judge's word, taken at face value, is no probability."""
+        return "confidence" if issubclass(self.belief, FaceValue) else "probability"
 
     def selector(self, kind: Kind) -> selectors.Selector:
         return (kind == "perturbation" and self.select_perturbations) or self.select

@@ -14,6 +14,7 @@ from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import EdgeTest, Perturbation, Proposed, listed
 from igda.graphs.judgements import CERTAIN, as_number
 from igda.graphs.outcomes import READING_OF_WAY
+from igda.graphs.scales import percent
 from igda.graphs.variables import Edge
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ Selector = Callable[[Belief, Step], Sequence[Proposed]]
 Cell = tuple[int, int]
 
 _MOST_REPEATS = 9
+_TIED = "Worth repeating: its results disagree."
 
 
 def least_confident(belief: Belief, step: Step) -> list[EdgeTest]:
@@ -30,33 +32,43 @@ def least_confident(belief: Belief, step: Step) -> list[EdgeTest]:
     signed = belief.confidences
 
     def reason(cell: Cell) -> str:
+        if belief.evidence.tied[cell]:
+            return _TIED
         if np.isnan(signed[cell]):
             return "The judge gave no answer for this pair."
         return f"Among the pairs that the judge is least sure of ({signed[cell]:+.0f})."
 
     doubt = CERTAIN + 1 - np.nan_to_num(np.abs(signed), nan=-1)
-    return best(step, doubt, untried(belief.evidence), reason)
+    return best(
+        step, np.where(belief.evidence.tied, 2 * CERTAIN, doubt), undecided(belief.evidence), reason
+    )
 
 
 def at_random(belief: Belief, step: Step) -> list[EdgeTest]:
-    return best(step, _tie_breaks(step), untried(belief.evidence), lambda _: "Drawn at random.")
+    return best(step, _tie_breaks(step), undecided(belief.evidence), lambda _: "Drawn at random.")
 
 
 def greatest_gain(belief: Belief, step: Step) -> list[EdgeTest]:
     evidence = belief.evidence
 
     def reason(cell: Cell) -> str:
-        chance = f"{belief.probabilities[cell]:.0%} likely"
+        chance = _likely(belief, cell)
+        if evidence.tied[cell]:
+            return f"{_TIED} It is {chance}."
         if evidence.tested[cell]:
             return f"Worth repeating: still {chance} after its results."
+        if belief.predicted[cell] and belief.probabilities[cell] < 0.5:
+            return (
+                f"In the graph though {chance}, since it raises the expected F1: a no would "
+                "remove a false edge."
+            )
         if belief.predicted[cell]:
             return f"In the graph and {chance}: a no would remove a false edge."
         return f"Not in the graph but {chance}: a yes would add a missed edge."
 
-    repeatable = evidence.tested & evidence.testable & ~evidence.inconclusive & (belief.gains > 0)
-    repeatable &= evidence.times_tested < _MOST_REPEATS
+    repeatable = _can_be_repeated(evidence) & (belief.gains > 0)
     stakes = focus.stakes(belief, step.settings.focus)
-    return best(step, belief.gains, untried(evidence) | repeatable, reason, stakes)
+    return best(step, belief.gains, undecided(evidence) | repeatable, reason, stakes)
 
 
 def most_telling(belief: Belief, step: Step) -> list[Perturbation]:
@@ -93,10 +105,7 @@ def _in_words(proposal: "Proposal", belief: Belief) -> Perturbation:
     expected = {
         names[at]: READING_OF_WAY[way] for at, chance, way in proposal.expected if chance >= 0.5
     }
-    doubts = [
-        f"{names[s]} on {names[t]} ({belief.probabilities[s, t]:.0%} likely)"
-        for s, t in proposal.settles
-    ]
+    doubts = [f"{names[s]} on {names[t]} ({_likely(belief, (s, t))})" for s, t in proposal.settles]
     moves = [f"{name} {reading}" for name, reading in expected.items()]
     moves += [f"perhaps {names[at]}" for at, chance, _ in proposal.expected if chance < 0.5]
     direction = belief.evidence.variables[proposal.variable].direction
@@ -110,8 +119,19 @@ def _in_words(proposal: "Proposal", belief: Belief) -> Perturbation:
     return Perturbation(names[proposal.variable], direction, held, reason, expected)
 
 
-def untried(evidence: Evidence) -> Mask:
-    return np.asarray(evidence.testable & (evidence.times_tested == 0))
+def _likely(belief: Belief, cell: Cell) -> str:
+    return f"{percent(belief.probabilities[cell])} likely"
+
+
+def undecided(evidence: Evidence) -> Mask:
+    """The pairs that are still to be tested: for the first time, or to break a tie."""
+    untried = evidence.testable & (evidence.times_tested == 0)
+    return np.asarray(untried | (_can_be_repeated(evidence) & evidence.tied))
+
+
+def _can_be_repeated(evidence: Evidence) -> Mask:
+    tested = evidence.tested & evidence.testable & ~evidence.inconclusive
+    return np.asarray(tested & (evidence.times_tested < _MOST_REPEATS))
 
 
 def best(

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from igda.graphs.errors import IgdaError, suggestion, validating
 from igda.graphs.knowledge import Name
 
-FIXED = ("method", "seed", "error_rate")
+FIXED = ("method", "seed")
 """Settings that give the results their meaning, and so last as long as the study."""
 
 
@@ -55,7 +55,7 @@ class Settings(BaseModel):
     focus: Names = None
     """Spend the experiments on these variables' causes, and on their causes' causes."""
     error_rate: float = Field(0, ge=0, lt=0.5)
-    """The chance that a result is wrong."""
+    """The chance that an edge test is wrong. A new rate weighs the earlier ones too."""
     seed: int = Field(0, ge=0)
     """Breaks ties and orders the candidates in prompts."""
     domain: str = Field("", max_length=5_000)

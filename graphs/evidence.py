@@ -18,14 +18,15 @@ from igda.graphs.variables import Edge, Variable
 
 _LAYERS = {True: 0, "activates": 0, "inhibits": 0, False: 1, None: 2}
 _SIGN_LAYER = 3
+_PRESUMED_RIGHT = 18
+"""Added to the results, so that a study's first two give an error rate of 5% if they disagree."""
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Each `with_…` gives new evidence, which shares with the old whatever did not change."""
 
-    error_rate: float = 0
-    """The stated chance that a result is wrong."""
+    stated_error_rate: float = 0
     variables: tuple[Variable, ...] = ()
     observations: Observations | None = None
 
@@ -111,6 +112,26 @@ class Evidence:
         return np.asarray(self.tally[:2].any(axis=0))
 
     @property
+    def tied(self) -> Mask:
+        """Pairs that as many results call present as absent."""
+        return np.asarray(self.tested & (self.lead == 0))
+
+    @cached_property
+    def error_rate(self) -> float:
+        """The chance that a result is wrong.
+
+        Repeats that disagree disprove a stated 0. It is then the share that must be wrong.
+        """
+        if self.stated_error_rate or not (outvoted := np.minimum(*self.tally[:2]).sum()):
+            return self.stated_error_rate
+        return float(outvoted / (self.tally[:2].sum() + _PRESUMED_RIGHT))
+
+    @cached_property
+    def certain(self) -> Mask:
+        """Pairs that are settled by the knowledge, or by results that cannot be wrong."""
+        return np.asarray(~self.unsettled | (self.decided & (self.error_rate == 0)))
+
+    @property
     def inconclusive(self) -> Mask:
         return np.asarray(self.tally[2] > 0)
 
@@ -178,6 +199,9 @@ class Evidence:
             judged=np.pad(self.judged, grow, constant_values=np.nan),
             tally=np.pad(self.tally, ((0, 0), grow, grow)),
         ).with_knowledge(self.knowledge)
+
+    def with_error_rate(self, stated: float) -> Self:
+        return self if stated == self.stated_error_rate else replace(self, stated_error_rate=stated)
 
     def with_knowledge(self, knowledge: Knowledge) -> Self:
         required, forbidden = knowledge.masks(self.names)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from igda.graphs.errors import IgdaError, quoted
 from igda.graphs.outcomes import SIGNS, Outcome, Reading, as_outcome, as_readings, word_for
+from igda.graphs.scales import as_probability
 from igda.graphs.variables import Direction, Edge, known_edge, known_name, tidy_name
 
 Kind = Literal["edge", "perturbation"]
@@ -33,6 +34,10 @@ class EdgeTest(Edge):
         return test
 
     @property
+    def probability(self) -> float | None:
+        return as_probability(self.confidence)
+
+    @property
     def question(self) -> str:
         above_all = f", above all {listed(self.mediators)}" if self.mediators else ""
         return (
@@ -41,8 +46,8 @@ class EdgeTest(Edge):
         )
 
     def as_row(self) -> dict[str, Any]:
-        about = {"confidence": self.confidence, "reason": self.reason, "question": self.question}
-        return self._asdict() | about
+        about = ("confidence", "probability", "reason", "question")
+        return self._asdict() | {name: getattr(self, name) for name in about}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a judge says of some pairs, in the compact form in which it is stored."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,6 +10,7 @@ from igda.graphs.arrays import Floats, Ints, Mask
 from igda.graphs.errors import IgdaError
 
 CERTAIN = 100.0
+_SUREST = 99.99
 
 Number = TypeVar("Number", float, Floats)
 
@@ -23,8 +24,14 @@ def as_chance(signed: Number) -> Number:
 
 
 def as_number(signed: float) -> float | None:
-    """A confidence as it is shown and stored."""
-    return None if np.isnan(signed) else round(float(signed), 2)
+    """A confidence as it is shown and stored. Rounding makes none certain."""
+    if np.isnan(signed):
+        return None
+    return round(float(signed if abs(signed) == CERTAIN else short_of_certain(signed)), 2)
+
+
+def short_of_certain(signed: Number) -> Number:
+    return cast(Number, np.clip(signed, -_SUREST, _SUREST))
 
 
 class Confidences(BaseModel):

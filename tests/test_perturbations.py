@@ -378,6 +378,8 @@ TOOLS = [
     by_name,
     slowly,
     lambda experiments: {each: readings_of(each) for each in experiments},
+    lambda batch: {each: readings_of(each) for each in batch},
+    lambda todo: cells()(todo[: len(todo)]),
     tool(by_name),
     as_json,
     as_networkx(),

@@ -235,8 +235,9 @@ def test_a_correction_sets_aside_only_the_replies_that_cited_the_old_result():
     assert not model.prompts
     assert study.confidences()["pests", "yield"] == 10
     assert study.confidences()["rain", "pests"] == -80
-    [update] = [m for m in study.why("rain", "pests").history if m.kind == "updated"]
+    update, since = [m for m in study.why("rain", "pests").history if m.kind == "updated"]
     assert (update.set_aside, update.results) == (True, ["rain → yield is present"])
+    assert (since.confidence, since.causes[0].text) == (-80, "a correction or withdrawal")
 
     study.close_round()
     assert {finding_in(prompt) for prompt in model.prompts} == {RAIN_YIELD}

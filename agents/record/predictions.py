@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from igda.agents.record.events import Predicted
 from igda.graphs.arrays import Floats, Mask, pack, unpack
 from igda.graphs.belief import Belief, Outlook
@@ -30,6 +32,12 @@ def predicted_edges(prediction: Predicted, evidence: Evidence) -> list[Edge]:
     return evidence.edges(unpack(prediction.edges, (prediction.size,) * 2) > 0)
 
 
+def confidences_in(prediction: Predicted, size: int) -> Floats:
+    """Among `size` variables. Those that were added later have none."""
+    confidences = unpack(prediction.confidences, (prediction.size,) * 2, prediction.step)
+    return np.pad(confidences, (0, size - prediction.size), constant_values=np.nan)
+
+
 class PastBelief(Belief):
     """A belief as it was recorded, with the evidence of that moment."""
 
@@ -39,9 +47,7 @@ class PastBelief(Belief):
 
     @cached_property
     def confidences(self) -> Floats:
-        return unpack(
-            self._prediction.confidences, self.evidence.asked.shape, self._prediction.step
-        )
+        return confidences_in(self._prediction, len(self.evidence.variables))
 
     @cached_property
     def probabilities(self) -> Floats:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Due = Literal["first_guess", "select", "experiment", "local_update"]
 
-_SHAPE_A_ROUND = ("experiments", "hold", "per_round", "batch", "budget", "focus")
+_SHAPE_A_ROUND = ("experiments", "hold", "per_round", "batch", "budget", "focus", "error_rate")
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +162,8 @@ class StudyState:
         match event:
             case events.Started():
                 return Evidence(event.settings.error_rate)
+            case events.Configured():
+                return evidence.with_error_rate(event.settings.error_rate)
             case events.Described():
                 return evidence.with_variables(event.variables)
             case events.Constrained():

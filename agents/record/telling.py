@@ -1,9 +1,14 @@
-"""Tells a new result from a repeat, a retelling or a correction, and gives the events for it."""
+"""Tells a new result from a repeat, a retelling or a correction, and gives the events for it.
+
+An answer is about one run of an experiment, and `_Telling.same_run` finds that run's result. With
+none, the answer is new. With one, it restates that result, adds to it, or corrects it.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count
+from typing import Literal
 
 from igda.agents.record import events
 from igda.agents.record.changes import check_perturbations
@@ -19,8 +24,10 @@ from igda.graphs.experiments import (
     known_answer,
     known_experiment,
 )
-from igda.graphs.outcomes import Outcome, combined, contradicts, word_for
+from igda.graphs.outcomes import combined, contradicts, word_for
 from igda.graphs.variables import Edge
+
+Intent = Literal["report", "correction", "repeat"]
 
 _ADVICE = (
     "Nothing was recorded. To correct earlier results, use --replace (replace=True). If an "
@@ -28,31 +35,26 @@ _ADVICE = (
 )
 
 
+def intent_of(replace: bool, repeat: bool) -> Intent:
+    if replace and repeat:
+        raise IgdaError("A result is either a correction or a repeat. Choose one.")
+    return "correction" if replace else "repeat" if repeat else "report"
+
+
 def tell(
     state: StudyState,
     answers: Sequence[Answer],
+    intent: Intent = "report",
     *,
-    replace: bool = False,
-    repeat: bool = False,
     seen: int | None = None,
     from_sheet: bool = False,
 ) -> list[Event]:
     """All of the answers or an error. What the study already holds gives no event."""
     answers = [known_answer(answer, state.evidence.index) for answer in answers]
-    earlier = _results_for(state.evidence, {answer.experiment for answer in answers})
-    telling = _Telling(state, replace, seen, from_sheet)
-    for answer, run in _numbered(answers):
+    telling = _Telling(state, answers, intent, seen, from_sheet)
+    for answer, run in telling.runs():
         _check(state, answer)
-        results = earlier[answer.experiment]
-        # A result from an earlier round does not answer a repeat that is open now.
-        is_late = bool(results) and answer.round not in (None, state.round)
-        is_open = answer.experiment in telling.asked and not is_late
-        old = _counterpart(state.evidence, answer, results, run, replace=replace)
-        if old and repeat and not (answer.round and _restates(answer, old)):
-            old = None
-        if old and _is_a_repeat(old, answer, is_open, replace=replace, from_sheet=from_sheet):
-            old = None
-        telling.take(answer, old, is_open)
+        telling.take(answer, telling.same_run(answer, run))
     return telling.events()
 
 
@@ -60,40 +62,93 @@ class _Telling:
     """Gathers the events of one `tell`."""
 
     def __init__(
-        self, state: StudyState, replace: bool, seen: int | None, from_sheet: bool
+        self,
+        state: StudyState,
+        answers: Sequence[Answer],
+        intent: Intent = "report",
+        seen: int | None = None,
+        from_sheet: bool = False,
     ) -> None:
-        self._state, self._replace, self._seen, self._from_sheet = state, replace, seen, from_sheet
-        self.asked = {proposal.experiment: proposal.id for proposal in state.open_proposals}
+        self._state, self._answers, self._intent = state, answers, intent
+        self._seen, self._from_sheet = seen, from_sheet
+        self._earlier = _results_for(state.evidence, {answer.experiment for answer in answers})
+        self._open = {proposal.experiment: proposal.id for proposal in state.open_proposals}
         self._unused_ids = count(state.last_experiment_id + 1)
         self._told: list[Result] = []
-        self._edges: dict[tuple[Experiment, int | None], Outcome] = {}
         self._withdrawn: list[int] = []
         self._notes: list[Event] = []
         self._conflicts: list[str] = []
 
-    def take(self, answer: Answer, old: Result | None, is_open: bool) -> None:
-        """`old` is the result of the same run of the experiment, if it has one."""
+    def runs(self) -> Iterator[tuple[Answer, int | None]]:
+        """Each answer once. Several runs of one experiment in one round have their numbers."""
+        groups = defaultdict(list)
+        for answer in self._answers:
+            groups[self._occasion(answer)].append(answer)
+        numbers = Counter[object]()
+        for answer in self._answers:
+            group = groups[occasion := self._occasion(answer)]
+            if isinstance(answer.experiment, Perturbation) or self._intent == "repeat":
+                yield answer, numbers[occasion] if len(group) > 1 else None
+            elif answer.outcome != group[0].outcome:
+                raise IgdaError(f"Two answers for {answer.experiment} disagree. {_ADVICE}")
+            elif not numbers[occasion]:
+                yield answer, None
+            numbers[occasion] += 1
+
+    def same_run(self, answer: Answer, run: int | None) -> Result | None:
+        """The result that this answer restates or corrects. None if it is of a new run."""
+        if answer.corrects:
+            return self._by_id(answer)
+        if not (old := self.nearest(answer, run)):
+            return None
+        is_open = self._is_open(answer)
+        if self._intent == "correction":
+            return None if is_open and answer.round else old
+        if self._intent == "repeat":
+            return old if answer.round and _restates(answer, old) and not is_open else None
+        if is_open and self._from_sheet and not answer.round:
+            raise IgdaError(
+                f"{_named(old.experiment)} has a result, and is asked again. Say in a column "
+                "`round` which of the two this row is. Nothing was recorded."
+            )
+        # Readings are noisy, so others for the same perturbation are of another run. A sheet that
+        # is told again may have been edited, so it has to say which is meant.
+        differs = bool(old.readings) and contradicts(old.outcome, answer.outcome)
+        return None if is_open or (differs and not self._from_sheet) else old
+
+    def nearest(self, answer: Answer, run: int | None) -> Result | None:
+        """Of the results of its round and number, the last that it restates, or else the last."""
+        experiment, asked_in = self._occasion(answer)
+        results = self._earlier[experiment]
+        if asked_in is not None:
+            unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
+            results = [r for r in results if r.asked_in == asked_in] or unlabelled
+        if run is not None:
+            results = sorted(results, key=lambda result: result.experiment_id)[run : run + 1]
+        restated = [r for r in results if self._intent != "correction" and _restates(answer, r)]
+        return (restated or results)[-1] if results else None
+
+    def take(self, answer: Answer, old: Result | None) -> None:
         experiment, _, note, round_, _ = answer
-        if self._is_said_twice(answer):
-            return
+        replace = self._intent == "correction"
         is_at_odds = old is not None and contradicts(old.outcome, answer.outcome)
-        if old and is_at_odds and not self._replace:
+        if old and is_at_odds and not replace:
             self._conflicts.append(_conflict(old, answer))
-        outcome = combined(old and old.outcome, answer.outcome, replace=self._replace)
+        outcome = combined(old and old.outcome, answer.outcome, replace=replace)
         if outcome == {}:
             self._refuse_empty(answer, old)
             return
-        if old and old.outcome is not None and not is_at_odds:
-            note = _note(old.note, answer, self._replace)
         if old and old.outcome == outcome:
-            if (note := _note(old.note, answer, self._replace)) != old.note:
+            if (note := _note(old.note, answer, replace)) != old.note:
                 self._notes.append(events.Noted(id=_if_seen(old, self._seen).id, note=note))
             return
+        if old and old.outcome is not None and not is_at_odds:
+            note = _note(old.note, answer, replace)
         if old:
             self._withdrawn.append(_if_seen(old, self._seen).id)
             its_id, round_ = old.experiment_id, round_ or old.asked_in
-        elif is_open:
-            its_id, round_ = self.asked.pop(experiment), round_ or self._state.round
+        elif self._is_open(answer):
+            its_id, round_ = self._open.pop(experiment), round_ or self._state.round
         else:
             its_id = (round_ and self._unanswered.pop((experiment, round_), 0)) or next(
                 self._unused_ids
@@ -111,15 +166,24 @@ class _Telling:
             *([events.Told(results=self._told)] if self._told else []),
         ]
 
-    def _is_said_twice(self, answer: Answer) -> bool:
-        """An edge has one result in a round, or in all if results are never wrong."""
-        if not isinstance(answer.experiment, Edge):
-            return False
-        occasion = answer.experiment, answer.round if self._state.evidence.error_rate else None
-        is_known = occasion in self._edges
-        if self._edges.setdefault(occasion, answer.outcome) != answer.outcome:
-            raise IgdaError(f"Two answers for {answer.experiment} disagree. Nothing was recorded.")
-        return is_known
+    def _occasion(self, answer: Answer) -> tuple[Experiment, int | None]:
+        """A test that cannot be wrong is done once, so its round tells it from no other."""
+        recurs = self._state.evidence.error_rate or isinstance(answer.experiment, Perturbation)
+        return answer.experiment, answer.round if recurs or self._intent == "repeat" else None
+
+    def _is_open(self, answer: Answer) -> bool:
+        """A result from an earlier round does not answer a repeat that is open now."""
+        is_late = self._earlier[answer.experiment] and answer.round not in (None, self._state.round)
+        return answer.experiment in self._open and not is_late
+
+    def _by_id(self, answer: Answer) -> Result:
+        for result in self._earlier[answer.experiment]:
+            if result.id == answer.corrects:
+                return result
+        raise IgdaError(
+            f"That result for {answer.experiment} was corrected or withdrawn since you last "
+            "looked. Nothing was changed."
+        )
 
     def _refuse_empty(self, answer: Answer, old: Result | None) -> None:
         """A sheet's experiment that only says "not read" stays as it is."""
@@ -142,24 +206,23 @@ class _Telling:
 
 
 def less_what_was_taken_back(
-    evidence: Evidence, answers: Sequence[Answer]
+    state: StudyState, answers: Sequence[Answer]
 ) -> tuple[list[Answer], list[str]]:
     """A sheet that is told again brings back nothing that was withdrawn or called inconclusive.
 
     Gives the answers that are left, and words for what was left out.
     """
     gone = defaultdict(list)
-    for result in evidence.withdrawn:
+    for result in state.evidence.withdrawn:
         gone[result.experiment].append(result)
-    earlier = _results_for(evidence, gone.keys() & {answer.experiment for answer in answers})
-    kept, left_out = [], []
-    for answer, run in _numbered(answers):
+    telling, kept, left_out = _Telling(state, answers), [], []
+    for answer, run in telling.runs():
         stale = [
             old
             for old in gone[answer.experiment]
             if answer.round in (None, old.asked_in) and not contradicts(old.outcome, answer.outcome)
         ]
-        now = _counterpart(evidence, answer, earlier[answer.experiment], run) if stale else None
+        now = telling.nearest(answer, run) if stale else None
         if isinstance(readings := answer.outcome, dict):
             names = {name for old in stale for name in old.readings if readings.get(name)}
             names -= now.readings.keys() if now else set()
@@ -187,63 +250,8 @@ def withdraw(
     return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 
-def _numbered(answers: Sequence[Answer]) -> Iterator[tuple[Answer, int | None]]:
-    """Where one perturbation has several answers, each is a run of its own, and has its number."""
-    keys = [(each.experiment, each.round) for each in answers]
-    runs, numbers = Counter(keys), Counter[object]()
-    for answer, key in zip(answers, keys, strict=True):
-        is_one_of_several = runs[key] > 1 and isinstance(answer.experiment, Perturbation)
-        yield answer, numbers[key] if is_one_of_several else None
-        numbers[key] += 1
-
-
-def _can_recur(evidence: Evidence, experiment: Experiment) -> bool:
-    return bool(evidence.error_rate) or isinstance(experiment, Perturbation)
-
-
-def _counterpart(
-    evidence: Evidence,
-    answer: Answer,
-    results: Sequence[Result],
-    run: int | None,
-    *,
-    replace: bool = False,
-) -> Result | None:
-    """The result that this answer restates or corrects. Among repeats, it goes by the round."""
-    if answer.corrects:
-        results = [result for result in results if result.id == answer.corrects]
-        if not results:
-            raise IgdaError(
-                f"That result for {answer.experiment} was corrected or withdrawn since you last "
-                "looked. Nothing was changed."
-            )
-    elif _can_recur(evidence, answer.experiment) and (asked_in := answer.round) is not None:
-        unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
-        results = [r for r in results if r.asked_in == asked_in] or unlabelled
-    if run is not None:
-        results = sorted(results, key=lambda result: result.experiment_id)[run : run + 1]
-    restated = [] if replace else [result for result in results if _restates(answer, result)]
-    return (restated or results)[-1] if results else None
-
-
 def _restates(answer: Answer, old: Result) -> bool:
     return combined(old.outcome, answer.outcome, replace=False) == old.outcome
-
-
-def _is_a_repeat(
-    old: Result, answer: Answer, is_open: bool, *, replace: bool, from_sheet: bool
-) -> bool:
-    if answer.corrects or (replace and not (is_open and answer.round)):
-        return False
-    if is_open and from_sheet and not answer.round:
-        raise IgdaError(
-            f"{_named(old.experiment)} has a result, and is asked again. Say in a column `round` "
-            "which of the two this row is. Nothing was recorded."
-        )
-    # Readings are noisy, so others for the same perturbation are of another run. A sheet that is
-    # told again may have been edited, so it has to say which is meant.
-    is_another_run = bool(old.readings) and contradicts(old.outcome, answer.outcome)
-    return is_open or (is_another_run and not from_sheet)
 
 
 def _conflict(old: Result, answer: Answer) -> str:

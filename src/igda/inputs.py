@@ -82,9 +82,11 @@ def observations_from(given: DataLike, variables: Sequence[Variable]) -> Observa
     return Observations.of(cells_from(given), variables)
 
 
-def answers_from(given: ResultsLike, variables: Sequence[Variable], note: str = "") -> list[Answer]:
+def answers_from(
+    given: ResultsLike, variables: Sequence[Variable], note: str = "", *, as_repeats: bool = False
+) -> list[Answer]:
     if isinstance(given, FILES):
-        given = read_results(as_file(given), variables)
+        given = read_results(as_file(given), variables, as_repeats=as_repeats)
     if not isinstance(given, list) or not all(isinstance(answer, Answer) for answer in given):
         given = as_answers(given)
     return [answer._replace(note=answer.note or note) for answer in given]

@@ -28,7 +28,7 @@ from igda.graphs.knowledge import Costs, Knowledge
 from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable, VariablesLike, known_edge, known_name
 from igda.inputs import FileLike, PathLike, Plain
-from igda.reports import exports, history, limits, status, why
+from igda.reports import exports, history, limits, status, surprises, why
 from igda.reports.why import EdgeHistory
 from igda.tools import KnownGraph, Person, ToolLike, as_tool
 
@@ -161,12 +161,10 @@ class Study:
         they count beside them. With `seen`, an earlier value of `results_told`, no result told
         since then is replaced.
         """
-        if replace and repeat:
-            raise IgdaError("A result is either a correction or a repeat. Choose one.")
-        answers = inputs.answers_from(results, self.variables, note)
-        from_sheet = not isinstance(results, Mapping) and not any(a.corrects for a in answers)
-        if from_sheet and not (replace or repeat):
-            answers, left_out = telling.less_what_was_taken_back(self.state.evidence, answers)
+        intent, from_sheet = telling.intent_of(replace, repeat), isinstance(results, inputs.FILES)
+        answers = inputs.answers_from(results, self.variables, note, as_repeats=repeat)
+        if from_sheet and intent == "report":
+            answers, left_out = telling.less_what_was_taken_back(self.state, answers)
             for each in left_out:
                 self._observer.notice(f"Left out {each}, which was withdrawn. --replace counts it.")
         before = self.state
@@ -174,14 +172,14 @@ class Study:
         def decide(now: StudyState) -> Sequence[Event]:
             nonlocal before
             before = now
-            return telling.tell(
-                now, answers, replace=replace, repeat=repeat, seen=seen, from_sheet=from_sheet
-            )
+            return telling.tell(now, answers, intent, seen=seen, from_sheet=from_sheet)
 
         after = self.journal.commit(decide)
         of_a_sheet = from_sheet and len(answers) > 1
         for notice in limits.news(before, after, of_a_sheet=of_a_sheet, as_repeats=repeat):
             self._observer.notice(notice)
+        if after.evidence.error_rate and not before.evidence.error_rate:
+            self._observer.notice(surprises.on_disagreement(after.evidence.error_rate))
         if advance:
             self.advance()
         return after.last_result_id - before.last_result_id
@@ -393,6 +391,7 @@ class Study:
         if state.evidence.perturbed:
             with reporting_to(self._observer.progress):
                 state.belief.probabilities  # noqa: B018
+            surprises.unlikely_readings(state.belief)
             self.journal.keep_fits()
         return state
 

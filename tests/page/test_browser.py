@@ -130,7 +130,7 @@ def test_a_sheet_goes_down_and_comes_back_filled(lab, host, visit, tmp_path):
     expect(page.get_by_text("Recorded 3 new results")).to_be_visible()
     upload("no")
     expect(page.get_by_role("alert")).to_contain_text("Nothing was recorded")
-    page.get_by_label("Let the upload replace earlier results").check()
+    page.get_by_label("Take the upload").select_option("as corrections")
     upload("no")
     expect(page.locator(".result .tag")).to_have_text(["absent"] * 3)
     assert outcomes(lab) == dict.fromkeys(asked, False)

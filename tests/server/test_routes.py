@@ -94,7 +94,10 @@ def test_a_stale_tab_neither_withdraws_nor_replaces_nor_closes_a_later_round(lab
     lab.close_round()
     assert client.post("/api/withdraw", json={"row": edge._asdict(), "seen": 0}).status_code == 400
     sheet = f"source,target,result\n{edge.source},{edge.target},no"
-    assert client.post("/api/sheet?name=a.csv&replace=1&seen=0", content=sheet).status_code == 400
+    assert (
+        client.post("/api/sheet?name=a.csv&intent=correction&seen=0", content=sheet).status_code
+        == 400
+    )
     client.post("/api/close", json={"round": 1})
     assert (lab.round, [result.present for result in lab.results]) == (2, [True])
 
@@ -191,3 +194,22 @@ def test_only_a_model_step_is_counted_in_prompts(stalled, connect):
 def test_serving_needs_no_model_library_until_there_is_work():
     check = "import sys, igda.server; sys.exit('langgraph' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_notices_and_refusals_name_the_pages_controls(lab, connect):
+    client, sheet = connect(lab), "source,target,result\nrain,soil,{}\n"
+
+    def upload(word, intent="report"):
+        address = f"/api/sheet?name=a.csv&seen={lab.results_told}&intent={intent}"
+        return client.post(address, content=sheet.format(word)).json()
+
+    upload("yes")
+    said = [upload("no")["error"]]
+    assert upload("no", "repeat") == {"new": 1}
+    said += client.get("/api/pulse").json()["activity"]["notices"]
+    for _ in range(2):
+        lab.withdraw("rain", "soil")
+    upload("yes")
+    said += client.get("/api/pulse").json()["activity"]["notices"]
+    assert len(said) == 3
+    assert all("“" in text and "--" not in text for text in said)

@@ -87,7 +87,11 @@ def build_parser() -> ArgumentParser:
     _names_a_perturbation(tell)
     again = tell.add_mutually_exclusive_group()
     again.add_argument("--replace", action="store_true", help="Correct earlier results.")
-    again.add_argument("--repeat", action="store_true", help="Count these beside earlier ones.")
+    again.add_argument(
+        "--repeat",
+        action="store_true",
+        help="Count these beside earlier ones, even if they disagree.",
+    )
     tell.add_argument("--note", default="", metavar="TEXT", help="Keep this with the results.")
     _advances(tell)
 

@@ -13,21 +13,23 @@ from igda.cli.terminal import table
 from igda.graphs.belief import Interval, Outlook
 from igda.graphs.errors import some
 from igda.graphs.focus import FocusOutlook
+from igda.graphs.scales import WHY_UNDER_HALF, Scale, on_scale, percent
 from igda.graphs.variables import Edge, Variable
+from igda.reports import exports
+from igda.reports.causes import Cause
 from igda.reports.status import Status
+from igda.reports.surprises import Surprise
 from igda.reports.why import EdgeHistory, Moment
 from igda.study import Study
 from igda.tools import KnownGraph
 
 _LABEL_WIDTH = 17
+_NEXT_LINE = "\n" + " " * _LABEL_WIDTH
+_MOST_SURPRISES = 5
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def signed(confidence: float | None) -> str:
-    return "none" if confidence is None else f"{confidence:+.0f}"
 
 
 def arrow(source: str, target: str, sign: int) -> str:
@@ -54,7 +56,8 @@ def session(study: Study, known: KnownGraph | None) -> dict[str, Any]:
         | (known.score(edges)._asdict() if known else {})
         for number, tested, edges, _ in study.history()
     ]
-    edges = [{"source": s, "target": t, **data} for s, t, data in study.graph().edges(data=True)]
+    _, attributes = exports.for_a_file(study.weighed())
+    edges = [edge._asdict() | about for edge, about in attributes.items()]
     return {"rounds": rounds, "edges": edges, "status": study.status()}
 
 
@@ -64,11 +67,16 @@ def session_text(session: Mapping[str, Any]) -> str:
         [f"{value:.2f}" if isinstance(value, float) else value for value in row.values()]
         for row in session["rounds"]
     ]
+    scale = session["status"].scale
     edges = [
-        (arrow(row["source"], row["target"], row["sign"]), signed(row["confidence"]), row["status"])
+        (
+            arrow(row["source"], row["target"], row["sign"]),
+            percent(row[scale]) if scale == "probability" else on_scale(row[scale], scale),
+            row["status"],
+        )
         for row in session["edges"]
     ]
-    found = table(("edge found", "confidence", "status"), edges)
+    found = table(("edge found", scale, "status"), edges)
     return "\n\n".join((table(header, rounds), found, status(session["status"])))
 
 
@@ -120,7 +128,8 @@ def status(report: Status) -> str:
         "Knowledge": report.settled and f"settles {count(report.settled, 'pair')}",
         "Unjudged": report.unjudged
         and f"the judge gave no answer for {count(report.unjudged, 'pair')}",
-        "Graph": f"{count(report.edges, 'edge')} among {report.variables:,} variables",
+        "Error rate": _error_rate(report),
+        "Graph": _graph(report),
         "Cycles": _cycles(report.cycles),
     }
     if report.due:
@@ -137,6 +146,13 @@ def status(report: Status) -> str:
         lines["Expected F1"] = _interval(expected.f1, 2) + ", with its 90% interval"
         lines["Missed edges"] = _interval(expected.missed, 1)
         lines["False edges"] = _interval(expected.false, 1)
+    if otherwise := report.if_fallible:
+        lines["False edges"] = f"{lines['False edges']}, taking every edge test as right"
+        lines["If tests err"] = (
+            f"at a rate of {percent(otherwise.error_rate)}, expect {otherwise.false:.1f} false "
+            f"edges, {otherwise.missed:.1f} missed and F1 {otherwise.f1:.2f}. Set your own rate "
+            "with `igda set STUDY --error-rate`."
+        )
     if report.focus:
         lines |= _focus(report.focus)
     if ahead := report.next_round:
@@ -145,9 +161,10 @@ def status(report: Status) -> str:
             f"mistakes and add {ahead.f1_gain:.3f} to F1"
         )
     if hidden := report.unresolved:
-        lines["Cannot be known"] = ("\n" + " " * _LABEL_WIDTH).join(
+        lines["Cannot be known"] = _NEXT_LINE.join(
             [f"{count(len(hidden), 'edge')} with the experiments allowed", *map(str, hidden[:3])]
         )
+    lines["Worth repeating"] = _surprising(report.surprising)
     lines["Warning"] = report.warning
     usage = report.usage
     if usage.calls or usage.failures:
@@ -163,14 +180,16 @@ def status(report: Status) -> str:
 def why(report: EdgeHistory) -> str:
     place = "in" if report.predicted else "not in"
     edge = arrow(report.source, report.target, report.sign)
-    head = (
-        f"{edge} is {report.status} and {place} the graph, "
-        f"at confidence {signed(report.confidence)}."
-    )
+    level = on_scale(report.confidence, report.scale)
+    is_a_chance = report.scale == "probability" and report.confidence is not None
+    likely = f"{level} likely" if is_a_chance else f"at {report.scale} {level}"
+    head = f"{edge} is {report.status} and {place} the graph, {likely}."
     effect = {1: "activates", -1: "inhibits"}.get(report.sign)
     head += f" If it is an edge, it {effect}." if effect else ""
+    head += f"\n{WHY_UNDER_HALF}" if report.predicted and (report.confidence or 0) < 0 else ""
     head += f"\n{report.unresolved}" if report.unresolved else ""
-    return "\n".join([head, "", "round  confidence  event", *map(_moment, report.history)])
+    moments = (_moment(moment, report.scale) for moment in report.history)
+    return "\n".join([head, "", f"round  {report.scale:>11}  event", *moments])
 
 
 def call_in_brief(call: Call, *, header: bool) -> str:
@@ -221,9 +240,28 @@ def graphs(rows: Sequence[Mapping[str, Any]]) -> str:
 def _tested(report: Status) -> str:
     tested = report.present + report.absent
     return (
-        f"{tested:,} of {report.pairs:,} pairs ({tested / report.pairs:.0%}): "
+        f"{tested:,} of {report.pairs:,} pairs ({percent(tested / report.pairs)}): "
         f"{report.present:,} present, {report.absent:,} absent"
     )
+
+
+def _graph(report: Status) -> str:
+    text = f"{count(report.edges, 'edge')} among {report.variables:,} variables"
+    if not report.edges_under_half:
+        return text
+    return f"{text}, with {report.edges_under_half:,} under 50% likely{_NEXT_LINE}{WHY_UNDER_HALF}"
+
+
+def _error_rate(report: Status) -> str:
+    is_raised = report.error_rate > report.stated_error_rate
+    reason = ", since repeats disagree" if is_raised else ""
+    return f"{percent(report.error_rate)} of edge tests{reason}" if report.error_rate else ""
+
+
+def _surprising(found: Sequence[Surprise]) -> str:
+    shown, rest = found[:_MOST_SURPRISES], found[_MOST_SURPRISES:]
+    lines = [line for each in shown for line in (str(each), f"  {each.command}")]
+    return _NEXT_LINE.join([*lines, *(["and more, which --json lists"] if rest else [])])
 
 
 def _focus(part: FocusOutlook) -> dict[str, str]:
@@ -240,23 +278,32 @@ def _focus(part: FocusOutlook) -> dict[str, str]:
     }
 
 
-def _moment(moment: Moment) -> str:
+def _moment(moment: Moment, scale: Scale) -> str:
     aside = " (since set aside by a correction)" if moment.set_aside else ""
     event = f"{moment.kind}: {moment.detail}".removesuffix(": ") + aside
-    notes = [f"after: {some(moment.results, '; ')}"] if moment.results else []
+    movers = {result for cause in moment.causes for result in cause.results}
+    cited = [result for result in moment.results if result not in movers]
+    notes = [f"after: {some(cited, '; ')}"] if cited else []
+    notes += [_cause(cause, scale) for cause in moment.causes]
     notes += [f"call {said.call}: {said.text.strip()}" for said in moment.reasoning[:3]]
     if more := moment.reasoning[3:]:
         notes.append(f"and {len(more)} more replies, which --json holds")
-    confidence = "" if moment.confidence is None else signed(moment.confidence)
-    line = f"{moment.round:>5}  {confidence:>10}  {event}"
-    return "\n".join([line, *(textwrap.indent(note, " " * 21) for note in notes)])
+    confidence = "" if moment.confidence is None else on_scale(moment.confidence, scale)
+    line = f"{moment.round:>5}  {confidence:>11}  {event}"
+    return "\n".join([line, *(textwrap.indent(note, " " * 22) for note in notes)])
+
+
+def _cause(cause: Cause, scale: Scale) -> str:
+    points = f"{100 * cause.change:+.0f} points"
+    change = points if scale == "probability" else f"{200 * cause.change:+.0f}"
+    return f"{change} from {cause.text}: {some(cause.results, '; ')}".removesuffix(": ")
 
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
         return "[" + ", ".join(f"{name} {e['probability']:.0%}" for name, e in value.items()) + "]"
     if isinstance(value, int | float):
-        return signed(value)
+        return on_scale(value, "confidence")
     return "unreadable" if value is None else str(value)
 
 

@@ -38,7 +38,7 @@ COLUMNS: Columns = {
 REQUIRED = ("source", "target", "result")
 
 
-def read_answers(table: Table, names: Collection[str]) -> list[Answer]:
+def read_answers(table: Table, names: Collection[str], *, as_repeats: bool) -> list[Answer]:
     answers: dict[int, Answer] = {}
     lines_of: dict[object, list[int]] = {}
     refuse_rivals(table, "result", WORDS.values())
@@ -46,7 +46,7 @@ def read_answers(table: Table, names: Collection[str]) -> list[Answer]:
         with at(table.sheet.file, line):
             if not (answer := _answer(cells, names)):
                 continue
-            lines = lines_of.setdefault(answer.experiment, [])
+            lines = [] if as_repeats else lines_of.setdefault(answer.experiment, [])
             repeated = [other for other in lines if _same_experiment(answers[other], answer)]
             for other in repeated:
                 answers[other] = _merged(other, answers[other], line, answer)
@@ -99,7 +99,8 @@ def _merged(first_line: int, first: Answer, line: int, repeat: Answer) -> Answer
     if contradicts(first.outcome, repeat.outcome) or contradicts(repeat.outcome, first.outcome):
         raise IgdaError(
             f"The results for {first.experiment} disagree: {word_for(first.outcome)} on line "
-            f"{first_line} and {word_for(repeat.outcome)} on line {line}. Keep one."
+            f"{first_line} and {word_for(repeat.outcome)} on line {line}. Keep one. If each row "
+            "is a run of its own, tell the sheet with --repeat."
         )
     return first._replace(
         outcome=combined(first.outcome, repeat.outcome, replace=False),

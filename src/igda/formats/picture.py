@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import textwrap
 import warnings
 from itertools import pairwise
@@ -20,9 +21,11 @@ from igda.formats.layout import Layout, Point, layered
 from igda.formats.marked import Attributes, sign_in
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
+from igda.graphs.scales import WHY_UNDER_HALF, percent
 from igda.graphs.variables import Edge
 
 MAX_EDGES = 2_000
+MOST_EDGES_LABELLED = 80
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +35,8 @@ _DPI, _MOST_PIXELS, _LONGEST_SIDE = 150, 40_000_000, 30_000
 _INK, _FILL, _INHIBITING = "#1f2d3d", "#eef3f8", "#b3261e"
 _PREDICTED: dict[str, Any] = {"color": "#6b7f94", "linestyle": (0, (4, 2.5)), "linewidth": 1.0}
 _SETTLED: dict[str, Any] = {"color": _INK, "linestyle": "solid", "linewidth": 1.2}
+_CHANCE: dict[str, Any] = {"size": 7, "color": _INK, "ha": "center", "va": "center"}
+_CHANCE["bbox"] = {"fc": "white", "ec": "none", "pad": 0.6}
 
 _Port = tuple[float, list[str], Edge, int]
 _Head = Literal["arrow", "bar", "hollow arrow"]
@@ -88,8 +93,17 @@ def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
     )
     layout = _scaled(unscaled, box)
     predicted = {edge for edge in graph.edges if attributes[edge].get("status") == "predicted"}
-    figure, axes = _canvas(layout, box, legend_rows=bool(predicted) + is_signed)
-    for edge, route in _with_ports(layout, box[1]).items():
+    chances = {
+        edge: float(chance)
+        for edge in graph.edges
+        if 0 < float(chance := attributes[edge].get("probability", 0)) < 1
+        and len(graph.edges) <= MOST_EDGES_LABELLED
+    }
+    note = textwrap.wrap(WHY_UNDER_HALF, 60) if min(chances.values(), default=1) < 0.5 else []
+    figure, axes = _canvas(layout, box, bool(predicted) + is_signed, note)
+    routes = _with_ports(layout, box[1])
+    _write_chances(axes, chances, routes, box[0])
+    for edge, route in routes.items():
         head = _HEADS[signs[edge]] if is_signed else "arrow"
         _draw_edge(axes, route, box[0], head, _PREDICTED if edge in predicted else _SETTLED)
     for name, (x, y) in layout.positions.items():
@@ -104,6 +118,28 @@ def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
     if is_signed:
         _explain_heads(axes, {1, -1, *signs.values()}, above_a_legend=bool(predicted))
     return figure
+
+
+def _write_chances(
+    axes: Axes, chances: dict[Edge, float], routes: dict[Edge, list[Point]], box_width: float
+) -> None:
+    """Each goes on its edge's last curve, where it is clearest of the others."""
+    taken: list[Point] = []
+
+    def room(point: Point) -> float:
+        gaps = (max(abs(point[0] - x) / 2.5, abs(point[1] - y)) for x, y in taken)
+        return min([_LINE_HEIGHT, *gaps])
+
+    for edge, chance in chances.items():
+        (x, y), (end_x, end_y) = routes[edge][-2:]
+        half = box_width / 2 if end_x > x else -box_width / 2
+        start, run = x + half, end_x - x - 2 * half - math.copysign(_HEAD, half)
+        along = [
+            (start + run * (1.5 * t - 1.5 * t**2 + t**3), y + (end_y - y) * (3 * t**2 - 2 * t**3))
+            for t in (0.5, 0.7, 0.3, 0.82, 0.18)
+        ]
+        taken.append(place := max(along, key=room))
+        axes.text(*place, percent(chance), **_CHANCE)
 
 
 def _room_for_heads(layout: Layout) -> float:
@@ -136,16 +172,18 @@ def _scaled(layout: Layout, box: Point) -> Layout:
     )
 
 
-def _canvas(layout: Layout, box: Point, *, legend_rows: int) -> tuple[Figure, Axes]:
+def _canvas(layout: Layout, box: Point, legend_rows: int, note: list[str]) -> tuple[Figure, Axes]:
     points = [*layout.positions.values(), *(p for route in layout.routes.values() for p in route)]
     left, top = -box[0] / 2 - _MARGIN, -box[1] / 2 - _MARGIN
     width = max((x for x, _ in points), default=0) - 2 * left
     height = max((y for _, y in points), default=0) - 2 * top
-    if legend_rows:
+    if legend_rows or note:
         width, height = max(width, 260), height + legend_rows * _MARGIN
+    top, height = top - len(note) * _LINE_HEIGHT, height + len(note) * _LINE_HEIGHT
     figure = Figure(figsize=(width / 72, height / 72))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(left, left + width), ylim=(top + height, top))
     axes.set_axis_off()
+    axes.text(left + 8, top + 6, "\n".join(note), size=7.5, color=_INK, va="top")
     return figure, axes
 
 

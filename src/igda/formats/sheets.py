@@ -21,10 +21,11 @@ from igda.formats.tables import (
 from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import Answer, Kind, Perturbation, Proposed
 from igda.graphs.outcomes import NOT_READ, READING_WORDS
+from igda.graphs.scales import Scale
 from igda.graphs.variables import Variable, VariablesLike, as_variables
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_COST_COLUMNS = ("planned_cost", "budget_left")
+_REMARKS = ("probability", "confidence", "reason", "planned_cost", "budget_left")
 """Written only where a row has them, and never read."""
 _HEADERS = (
     (edge_sheets.COLUMNS, edge_sheets.REQUIRED),
@@ -47,7 +48,7 @@ class _Form(NamedTuple):
 
 _FORMS: dict[Kind, _Form] = {
     "edge": _Form(
-        ("source", "target", "result", "note", "round", "question", "confidence", "reason"),
+        ("source", "target", "result", "note", "round", "question"),
         ("source", "target"),
         "result",
         ("present", "activates", "inhibits", "absent", "inconclusive"),
@@ -64,12 +65,15 @@ _FORMS: dict[Kind, _Form] = {
 }
 
 
-def read_results(file: File, variables: VariablesLike) -> list[Answer]:
-    """Every answer on a sheet of either kind, each once. One bad row refuses the whole sheet."""
-    table = _table(file, read_sheets(file))
-    reader = edge_sheets if _kind(table) == "edge" else reading_sheets
-    answers: list[Answer] = reader.read_answers(table, _by_name(variables))
-    return answers
+def read_results(file: File, variables: VariablesLike, *, as_repeats: bool = False) -> list[Answer]:
+    """Every answer on a sheet of either kind. One bad row refuses the whole sheet.
+
+    The rows for one edge and round are one answer, or with `as_repeats` one each.
+    """
+    table, named = _table(file, read_sheets(file)), _by_name(variables)
+    if _kind(table) == "edge":
+        return edge_sheets.read_answers(table, named, as_repeats=as_repeats)
+    return reading_sheets.read_answers(table, named)
 
 
 def holds_results(
@@ -85,7 +89,7 @@ def holds_results(
         all_saved = all(answer and is_saved(answer) for answer in answers)
     except IgdaError:
         return True
-    ours = (*_FORMS[_kind(table)].columns, *_COST_COLUMNS, *table.positions.keys() & {"sign"})
+    ours = (*_FORMS[_kind(table)].columns, *_REMARKS, *table.positions.keys() & {"sign"})
     others = [i for i, title in enumerate(table.header.cells) if title.casefold() not in ours]
     in_other_columns = any(row.cells[i] for row in table.rows for i in others)
     has_title = table.header != sheets[0].rows[0]
@@ -113,10 +117,14 @@ def _by_name(variables: VariablesLike) -> dict[str, Variable]:
     return {variable.name: variable for variable in as_variables(variables)}
 
 
-def rows_for(experiment: Proposed, round_: int, costs: SheetRow | None = None) -> list[SheetRow]:
+def rows_for(
+    experiment: Proposed, round_: int, costs: SheetRow | None = None, scale: Scale = "confidence"
+) -> list[SheetRow]:
     """One row for an edge test, and one for each variable that a perturbation can read."""
     if not isinstance(experiment, Perturbation):
-        return [{**experiment.as_row(), "round": round_, **(costs or {})}]
+        row = {**experiment.as_row(), "round": round_, **(costs or {})}
+        del row["confidence" if scale == "probability" else "probability"]
+        return [row]
     cells: SheetRow = {**cells_of(experiment), "round": round_}
     once: SheetRow = {"question": experiment.question, **(costs or {})}
     return [
@@ -128,7 +136,7 @@ def rows_for(experiment: Proposed, round_: int, costs: SheetRow | None = None) -
 def render_sheet(rows: Sequence[SheetRow], name: str, kind: Kind = "edge") -> bytes:
     """In the format that the name's ending stands for. What a row lacks is left blank."""
     form = _FORMS[kind]
-    columns = [*form.columns, *(each for each in _COST_COLUMNS if rows and each in rows[0])]
+    columns = [*form.columns, *(each for each in _REMARKS if rows and each in rows[0])]
     grid: list[Sequence[str | float | None]] = [columns]
     grid += [[row.get(column) for column in columns] for row in rows]
     ending = ending_of(name)

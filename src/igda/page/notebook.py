@@ -12,7 +12,7 @@ from igda.reports import exports, status
 MOST_EDGES = 80
 _MOST_VARIABLES = 50
 _MOST_EXPERIMENTS = 10
-_MOST_UNRESOLVED = 3
+_MOST_LISTED = 3
 
 
 def html(title: str, state: StudyState, report: status.Status) -> str:
@@ -20,6 +20,7 @@ def html(title: str, state: StudyState, report: status.Status) -> str:
         f"<p><strong>{escape(title)}</strong>: {escape(_summary(report))}</p>",
         f"<p>{escape(report.warning)}</p>" if report.warning else "",
         _picture(state) if report.edges else "",
+        _surprising(report),
         _unresolved(report),
         _experiments(state),
     )
@@ -48,7 +49,7 @@ def _summary(report: status.Status) -> str:
 def _picture(state: StudyState) -> str:
     from igda.formats.picture import render_svg
 
-    whole, attributes = exports.predicted_graph(state)
+    whole, attributes = exports.for_a_file(state)
     edges = strongest_edges(state.belief, MOST_EDGES)
     variables = whole.variables
     if len(variables) > _MOST_VARIABLES:
@@ -67,11 +68,17 @@ def _picture(state: StudyState) -> str:
     )
 
 
+def _surprising(report: status.Status) -> str:
+    items = "".join(f"<li>{escape(str(each))}</li>" for each in report.surprising[:_MOST_LISTED])
+    lead = "<p>Worth repeating, and telling with <code>repeat=True</code>:</p>"
+    return f"{lead}<ul>{items}</ul>" if items else ""
+
+
 def _unresolved(report: status.Status) -> str:
     if not (hidden := report.unresolved):
         return ""
-    items = "".join(f"<li>{escape(str(each))}</li>" for each in hidden[:_MOST_UNRESOLVED])
-    rest = " <code>status()</code> lists them all." if hidden[_MOST_UNRESOLVED:] else ""
+    items = "".join(f"<li>{escape(str(each))}</li>" for each in hidden[:_MOST_LISTED])
+    rest = " <code>status()</code> lists them all." if hidden[_MOST_LISTED:] else ""
     lead = f"Edges that no allowed experiment can settle: {len(hidden):,}."
     return f"<p>{lead}{rest}</p><ul>{items}</ul>"
 

@@ -15,7 +15,7 @@ from igda.graphs.variables import Edge
 from igda.page import document
 from igda.page.traces import in_full
 from igda.page.views import Views, frame, kept_rounds
-from igda.reports import limits
+from igda.reports import limits, surprises
 
 if TYPE_CHECKING:
     from igda.study import Study
@@ -62,6 +62,8 @@ def _likeliest_clicked(state: StudyState) -> Iterator[Edge]:
     evidence, predicted = state.evidence, state.belief.predicted
     yield from _edges(state.open_proposals)
     yield from (Edge(each.source, each.target) for each in limits.unresolved(state))
+    doubted = (each.experiment for each in surprises.of(state).surprising)
+    yield from (Edge(**fields) for fields in doubted if "source" in fields)
     yield from evidence.edges(predicted & evidence.tested)
     yield from evidence.edges(predicted)
     yield from _edges(evidence.results)

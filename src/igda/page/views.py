@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from igda.agents import spending
 from igda.agents.record.state import StudyState
+from igda.graphs.arrays import Floats
 from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import MAX_PERTURBED_VARIABLES
+from igda.graphs.judgements import CERTAIN
+from igda.graphs.scales import WHY_UNDER_HALF, readable
 from igda.page.placement import placement
 from igda.page.traces import Traces
+from igda.page.wording import for_the_page
 from igda.reports import status
 
 if TYPE_CHECKING:
@@ -33,16 +38,19 @@ class Views:
         if weighed.belief is state.belief:
             weighed = state
         is_small = len(state.evidence.variables) <= MAX_PERTURBED_VARIABLES
+        report = status.of(state, self._study.calls.usage(), weighed)
+        report.warning = report.warning and for_the_page(report.warning)
         return {
             "title": self._study.name,
             "position": state.position,
             "domain": state.settings.domain,
             "warning": status.warning(state),
             "variables": [variable.model_dump() for variable in state.evidence.variables],
-            "status": status.of(state, self._study.calls.usage(), weighed).model_dump(),
+            "status": report.model_dump(),
+            "why_under_half": WHY_UNDER_HALF,
             "weighing": weighed is not state,
             "takes_perturbations": state.belief.weighs_perturbations and is_small,
-            "experiments": [experiment.as_row() for experiment in state.open_experiments()],
+            "experiments": spending.priced(state),
             "results": [result.as_row() for result in state.evidence.results],
             "results_told": state.last_result_id,
             "rounds": list(range(len(state.predictions))),
@@ -87,7 +95,7 @@ def frame(state: StudyState, *, round_ended: bool) -> dict[str, Any]:
     marked = belief.predicted | (evidence.times_tested > 0) | evidence.required | evidence.forbidden
     recent = evidence.results_of(state.rounds_done) if round_ended else ()
     has_signs = not round_ended and belief.signs.any()
-    confidences = belief.confidences.ravel().tolist()
+    confidences = _as_read(state).ravel().tolist()
     return {
         "round": state.rounds_done if round_ended else None,
         "size": len(evidence.variables),
@@ -98,6 +106,15 @@ def frame(state: StudyState, *, round_ended: bool) -> dict[str, Any]:
         ),
         "tested": [result.as_row() for result in recent],
     }
+
+
+def _as_read(state: StudyState) -> Floats:
+    """Confidences that, as whole numbers, read as the unrounded ones do. 99 reads as >99%."""
+    confidences = readable(state.belief.confidences, state.evidence, state.method.scale)
+    if state.method.scale == "confidence":
+        return confidences
+    ends = np.sign(confidences) * np.where(abs(confidences) == CERTAIN, CERTAIN, 99)
+    return np.where(abs(confidences) > 98, ends, 2 * np.rint(confidences / 2))
 
 
 def kept_rounds(state: StudyState) -> set[int]:

@@ -14,6 +14,8 @@ from igda.graphs.cycles import break_cycles
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import Answer, Kind, Perturbation
+from igda.graphs.judgements import as_chance
+from igda.graphs.scales import readable
 from igda.graphs.variables import Edge
 
 _ALSO_INPUTS = (".csv", ".tsv", ".xlsx", ".txt", ".json", ".yaml", ".yml")
@@ -25,6 +27,16 @@ def predicted_graph(state: StudyState) -> tuple[DescribedGraph, dict[Edge, dict[
     graph = DescribedGraph(
         domain=state.settings.domain, variables=variables, edges=list(attributes)
     )
+    return graph, attributes
+
+
+def for_a_file(state: StudyState) -> tuple[DescribedGraph, dict[Edge, dict[str, str | float]]]:
+    """People read these too, so each edge has its probability, if the study speaks in those."""
+    graph, attributes = predicted_graph(state)
+    if state.method.scale == "probability":
+        confidences = readable(state.belief.confidences, state.evidence, "probability")
+        for edge, row in attributes.items():
+            row["probability"] = round(float(as_chance(confidences[state.evidence.cell(edge)])), 5)
     return graph, attributes
 
 
@@ -54,7 +66,7 @@ def _must_keep(path: Path, is_precious: Callable[[File], bool]) -> bool:
 
 
 def write_graph(state: StudyState, path: Path, format: str | None, *, dag: bool) -> list[Edge]:
-    graph, attributes = predicted_graph(state)
+    graph, attributes = for_a_file(state)
     removed = []
     if dag:
         weights = {
@@ -87,5 +99,9 @@ def render_sheet(state: StudyState, name: str) -> bytes:
     if experiments:  # they may have been proposed before the setting was changed
         kind = "perturbation" if isinstance(experiments[0], Perturbation) else "edge"
     priced = zip(experiments, spending.columns(state), strict=True)
-    rows = [row for each, costs in priced for row in sheets.rows_for(each, state.round, costs)]
+    rows = [
+        row
+        for each, costs in priced
+        for row in sheets.rows_for(each, state.round, costs, state.method.scale)
+    ]
     return sheets.render_sheet(rows, name, kind)

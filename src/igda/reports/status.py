@@ -12,7 +12,8 @@ from igda.graphs.belief import Outlook
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import EdgeTest, Kind, Perturbation
 from igda.graphs.focus import FocusOutlook
-from igda.reports import limits
+from igda.graphs.scales import Scale
+from igda.reports import limits, surprises
 
 
 class JudgeRecord(BaseModel):
@@ -34,6 +35,8 @@ class NextRound(BaseModel):
 
 class Status(BaseModel):
     method: str
+    scale: Scale
+    """On which people read how likely an edge is."""
     judge: str
     experiments: Kind
     """The kind that it proposes."""
@@ -60,9 +63,17 @@ class Status(BaseModel):
     unjudged: int
     """Untested pairs for which the judge gave no answer."""
     edges: int
+    edges_under_half: int
+    """Those of the graph that are under 50% likely."""
     cycles: list[list[str]]
     judge_record: JudgeRecord
     expected: Outlook | None
+    stated_error_rate: float
+    error_rate: float
+    """By which edge tests are weighed. Repeats that disagree raise it from a stated 0."""
+    if_fallible: surprises.IfFallible | None
+    """Given where `expected` takes every edge test as right."""
+    surprising: list[surprises.Surprise]
     focus: FocusOutlook | None
     next_round: NextRound | None
     unresolved: list[limits.Unresolved]
@@ -78,8 +89,10 @@ def of(state: StudyState, usage: Usage, weighed: StudyState | None = None) -> St
     size = len(evidence.variables)
     done = [r.experiment for r in evidence.perturbed if r.outcome]
     outlook = belief.outlook if state.has_first_guess else None
+    doubts = surprises.of(weighed)
     return Status(
         method=state.settings.method,
+        scale=state.method.scale,
         judge=judges(state),
         experiments=state.settings.experiments,
         data=evidence.observations.summary() if evidence.observations else None,
@@ -99,9 +112,14 @@ def of(state: StudyState, usage: Usage, weighed: StudyState | None = None) -> St
         settled=(evidence.required | evidence.forbidden).sum(),
         unjudged=(evidence.unknown & np.isnan(evidence.judged)).sum(),
         edges=belief.predicted.sum(),
+        edges_under_half=(belief.confidences[belief.predicted] < 0).sum(),
         cycles=belief.cycles(),
         judge_record=judge_record(evidence),
         expected=outlook,
+        stated_error_rate=evidence.stated_error_rate,
+        error_rate=evidence.error_rate,
+        if_fallible=doubts.if_fallible if outlook else None,
+        surprising=doubts.surprising,
         focus=focus.outlook(belief, weighed.settings.focus) if outlook else None,
         next_round=_next_round(weighed) if outlook else None,
         unresolved=limits.unresolved(weighed),

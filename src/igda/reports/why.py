@@ -1,23 +1,26 @@
-"""An edge's history: its confidence round by round, and what moved it."""
+"""An edge's history: how likely it was round by round, and what moved it."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from igda.agents.record import events
 from igda.agents.record.calls import Call, CallFilter
 from igda.agents.record.journal import Journal
 from igda.agents.record.predictions import PastBelief
 from igda.agents.record.state import StudyState
+from igda.graphs.belief import Belief
 from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
-from igda.graphs.judgements import CERTAIN, as_number
+from igda.graphs.judgements import CERTAIN, as_number, as_signed
 from igda.graphs.outcomes import word_for
+from igda.graphs.scales import Scale, as_opinion, as_probability, on_scale, readable
 from igda.graphs.variables import Edge
+from igda.reports.causes import Cause, Tracer, in_words
 from igda.reports.limits import Unresolved, unresolved
 
 
@@ -27,28 +30,39 @@ class Reasoning(BaseModel):
     text: str
 
 
-class Moment(BaseModel):
+class _Likely(BaseModel):
+    confidence: float | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def probability(self) -> float | None:
+        return as_probability(self.confidence)
+
+
+class Moment(_Likely):
+    """Its confidence is from just after it. Within a round, only a certain one is recorded."""
+
     round: int
     kind: Literal[
         "guessed", "knowledge", "data", "proposed", "told", "noted", "withdrawn", "updated"
     ]
     at: str = ""
-    confidence: float | None = None
-    """Just after it. Within a round, the record holds it only where it is certain."""
     detail: str = ""
     results: list[str] = []
-    """The results that a revision cited, or else those that share a variable with the edge."""
+    """The results that a revision cited, or else those that are known to have moved the edge."""
+    causes: list[Cause] = []
+    """Of an update, the largest first."""
     reasoning: list[Reasoning] = []
     set_aside: bool = False
     """Whether a result that this revision cited has since been corrected."""
 
 
-class EdgeHistory(BaseModel):
+class EdgeHistory(_Likely):
     source: str
     target: str
     status: str
     predicted: bool
-    confidence: float | None
+    scale: Scale
     sign: int
     unresolved: Unresolved | None
     history: list[Moment]
@@ -64,12 +78,16 @@ def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
     for at, event, state in journal.replay():
         for edge, moment in historian.moments(event, state):
             historian.histories[edge].append(moment.model_copy(update={"at": at}))
+    for edge, moment in historian.since_the_last_round(now):
+        historian.histories[edge].append(moment)
+    confidences = readable(belief.confidences, belief.evidence, now.method.scale)
     return [
         EdgeHistory(
             **edge._asdict(),
             status=belief.standings(cell)[0],
             predicted=belief.predicted[cell],
-            confidence=as_number(belief.confidences[cell]),
+            confidence=as_number(confidences[cell]),
+            scale=now.method.scale,
             sign=belief.signs[cell],
             unresolved=hidden.get(edge),
             history=historian.histories[edge],
@@ -81,14 +99,16 @@ def of(journal: Journal, edges: Sequence[Edge]) -> list[EdgeHistory]:
 class _Historian:
     def __init__(self, journal: Journal, edges: Sequence[Edge]) -> None:
         self.histories: dict[Edge, list[Moment]] = {edge: [] for edge in edges}
-        self._withdrawn = {result.id for result in journal.state().evidence.withdrawn}
+        now = journal.state()
+        self._scale, self._tracer = now.method.scale, Tracer(now, edges)
+        self._withdrawn = {result.id for result in now.evidence.withdrawn}
         self._results: dict[int, Result] = {}
         self._cites: dict[tuple[int, int], set[int]] = {}
         self._last_predicted: dict[Edge, float | None] = {}
         self._said: dict[tuple[Edge, str, int], list[Reasoning]] = defaultdict(list)
         for edge in edges:
             for call in journal.calls.find(CallFilter(**edge._asdict(), status="ok")):
-                self._said[edge, call.node, call.round] += _reasoning(call, edge)
+                self._said[edge, call.node, call.round] += _reasoning(call, edge, self._scale)
         self._has_guessed = False
 
     def cells(self, evidence: Evidence) -> list[tuple[Edge, tuple[int, int]]]:
@@ -103,6 +123,7 @@ class _Historian:
             confidence = _if_certain(evidence, evidence.cell(edge))
             return edge, Moment(round=round_, kind=kind, detail=detail, confidence=confidence)
 
+        self._tracer.see(event, evidence)
         match event:
             case events.Guessed():
                 yield from self._guessed(event, state)
@@ -155,61 +176,56 @@ class _Historian:
         for edge, cell in self.cells(state.evidence):
             if cell in covered:
                 word = as_number(state.evidence.guessed[cell])
-                detail = f"{event.judge} gave " + ("no answer" if word is None else f"{word:+.0f}")
+                gave = "no answer" if word is None else as_opinion(word, self._scale)
+                detail = f"{event.judge} gave {gave}"
                 said = self._said.pop((edge, "first_guess", round_), [])
                 yield edge, Moment(round=round_, kind="guessed", detail=detail, reasoning=said)
 
-    def _predicted(self, belief: PastBelief, round_: int) -> Iterator[tuple[Edge, Moment]]:
-        evidence = belief.evidence
+    def since_the_last_round(self, now: StudyState) -> Iterator[tuple[Edge, Moment]]:
+        """Results count as soon as they are told, so an edge may have moved since."""
+        if not now.predictions or not self._tracer.has_news:
+            return
+        before = dict(self._last_predicted)
+        for edge, moment in self._predicted(now.belief, len(now.predictions)):
+            if on_scale(moment.confidence, self._scale) != on_scale(before.get(edge), self._scale):
+                yield edge, moment.model_copy(update={"detail": "so far in this round"})
+
+    def _predicted(self, belief: Belief, round_: int) -> Iterator[tuple[Edge, Moment]]:
+        evidence, cites, self._cites = belief.evidence, self._cites, {}
+        confidences = readable(belief.confidences, evidence, self._scale)
+        causes_of = self._tracer.end_round(belief, round_)
         for edge, cell in self.cells(evidence):
-            confidence = as_number(belief.confidences[cell])
-            has_moved = self._last_predicted.get(edge) != confidence
-            self._last_predicted[edge] = confidence
+            self._last_predicted[edge] = confidence = as_number(confidences[cell])
             if round_ == 0 and self.histories[edge]:
                 self.histories[edge][-1].confidence = confidence
-            if round_ == 0 or _if_certain(evidence, cell):
+            if round_ == 0 or evidence.certain[cell]:
                 continue
-            cited = self._cites.get(cell, set())
-            recent = evidence.results_of(round_) if has_moved else ()
-            movers = [self._results[id_] for id_ in sorted(cited)] or recent
-            moment = Moment(
-                round=round_,
-                kind="updated",
-                confidence=confidence,
-                detail=f"the judge revised it to {evidence.judged[cell]:+.0f}" if cited else "",
-                results=[said for each in movers if (said := _bearing(each, edge, bool(cited)))],
-                reasoning=self._said[edge, "local_update", round_] if cited else [],
-                set_aside=bool(cited & self._withdrawn),
-            )
+            moment = Moment(round=round_, kind="updated", confidence=confidence)
+            moment.causes = causes_of(edge)
+            moment.results = [result for cause in moment.causes for result in cause.results]
+            if cited := cites.get(cell):
+                word = as_opinion(evidence.judged[cell], self._scale)
+                moment.detail = f"the judge revised it to {word}"
+                moment.results = [in_words(self._results[id_], edge) for id_ in sorted(cited)]
+                moment.reasoning = self._said[edge, "local_update", round_]
+                moment.set_aside = bool(cited & self._withdrawn)
             yield edge, moment
 
 
-def _bearing(result: Result, edge: Edge, is_cited: bool) -> str | None:
-    """The result in words, if it shares a variable with the edge, or saw either end move."""
-    if isinstance(experiment := result.experiment, Edge):
-        is_near = is_cited or not set(edge).isdisjoint(experiment)
-        return f"{experiment} is {word_for(result.outcome)}" if is_near else None
-    seen = {name: reading for name, reading in result.readings.items() if name in edge}
-    if experiment.variable != edge.source and set(seen.values()) <= {"unchanged"}:
-        return None
-    said = ", ".join(f"{name} {seen[name]}" for name in edge if name in seen)
-    return f"{experiment}: {said}" if said else None
-
-
 def _if_certain(evidence: Evidence, cell: tuple[int, int]) -> float | None:
-    lead = 0 if evidence.error_rate else evidence.lead[cell]
-    if evidence.required[cell] or lead > 0:
-        return CERTAIN
-    return -CERTAIN if evidence.forbidden[cell] or lead < 0 else None
+    if not evidence.certain[cell]:
+        return None
+    return CERTAIN if evidence.required[cell] or evidence.found[cell] else -CERTAIN
 
 
-def _reasoning(call: Call, edge: Edge) -> list[Reasoning]:
+def _reasoning(call: Call, edge: Edge, scale: Scale) -> list[Reasoning]:
     other = edge.target if call.source else edge.source
     texts = []
     for reply in call.replies:
         if isinstance(reply.value, dict):
             if isinstance(entry := reply.value.get(other), dict):
-                texts.append(f"{entry['probability']:.0%}: {entry['reason']}")
+                said = as_opinion(as_signed(cast(float, entry["probability"])), scale)
+                texts.append(f"{said}: {entry['reason']}")
             elif f"- {json.dumps(other, ensure_ascii=False)}" in call.preamble:
                 texts.append("Not listed as likely.")
         elif reply.value is not None:

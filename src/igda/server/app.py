@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from igda.agents.record.database import ReplacedError
 from igda.graphs.errors import IgdaError
+from igda.page.wording import for_the_page
 from igda.server import changing, reading
 from igda.server.guard import Guard
 from igda.server.worker import Worker
@@ -64,4 +65,4 @@ class _Served:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    return JSONResponse({"error": str(error)}, 400)
+    return JSONResponse({"error": for_the_page(str(error))}, 400)

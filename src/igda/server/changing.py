@@ -3,12 +3,13 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from igda.agents.observer import Estimate
+from igda.agents.record.telling import Intent
 from igda.agents.rows import AnyResult, AnyRow, answer_in
 from igda.formats.files import MAX_BYTES, File
 from igda.graphs.errors import IgdaError, validating
@@ -45,7 +46,11 @@ class _Advance(BaseModel):
 
 class _Sheet(_Change):
     name: str
-    replace: bool = False
+    intent: Intent = "report"
+
+
+class _ErrorRate(BaseModel):
+    rate: float = Field(ge=0, lt=0.5)
 
 
 def routes(worker: Worker) -> list[Route]:
@@ -64,17 +69,22 @@ def routes(worker: Worker) -> list[Route]:
     async def close(body: _Close) -> object:
         return await worker.work(lambda: study.close_round(body.round))
 
+    async def error_rate(body: _ErrorRate) -> object:
+        return await worker.save(lambda advance: study.configure(error_rate=body.rate))
+
     async def sheet(request: Request) -> Response:
         with validating("The request"):
             query = _Sheet.model_validate(dict(request.query_params))
         file = File(query.name, await _content(request))
-        new = await worker.save(study.tell, file, replace=query.replace, seen=query.seen)
+        flags = {"replace": query.intent == "correction", "repeat": query.intent == "repeat"}
+        new = await worker.save(study.tell, file, **flags, seen=query.seen)
         return JSONResponse({"new": new})
 
     return [
         _action("tell", _Tell, tell),
         _action("withdraw", _Withdraw, withdraw),
         _action("close", _Close, close),
+        _action("error-rate", _ErrorRate, error_rate),
         _action("advance", _Advance, lambda body: worker.work(study.advance, body.approved)),
         Route("/api/sheet", sheet, methods=["POST"]),
     ]

@@ -102,5 +102,5 @@ def _download(study: Study, name: str) -> bytes:
     if name not in _GRAPHS:
         raise IgdaError(f"There is no download called {name!r}.")
     exports.check_first_guess(study.state)
-    graph, attributes = exports.predicted_graph(study.weighed())
+    graph, attributes = exports.for_a_file(study.weighed())
     return render_graph(graph, name, _GRAPHS[name], attributes)

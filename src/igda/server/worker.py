@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from igda.agents.observer import DeclinedError, Estimate, Observer
 from igda.agents.record.state import StudyState
 from igda.graphs.errors import IgdaError
+from igda.page.wording import for_the_page
 from igda.study import Study
 
 
@@ -64,7 +65,7 @@ class Worker(Observer):
         return last
 
     def notice(self, message: str) -> None:
-        self.activity.notices.append(message)
+        self.activity.notices.append(for_the_page(message))
 
     def progress(self, step: str, done: int, total: int | None) -> None:
         self.activity.step, self.activity.done, self.activity.total = step, done, total

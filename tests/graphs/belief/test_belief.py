@@ -142,7 +142,7 @@ def test_a_cited_result_teaches_trust_but_not_its_targets_effect():
 
 def test_a_doubtful_result_is_weighed_by_bayes_rule():
     _, evidence = world()
-    before = Calibrated(replace(evidence, error_rate=0.1))
+    before = Calibrated(evidence.with_error_rate(0.1))
     after = Calibrated(told(before.evidence, 3 * only(0, 1), only(0, 1)))
     after.fit = before.fit
     p, q = before.probabilities[0, 1], after.probabilities[0, 1]
@@ -150,7 +150,7 @@ def test_a_doubtful_result_is_weighed_by_bayes_rule():
 
 
 def test_a_surprise_is_worth_repeating_until_it_is_settled():
-    evidence = replace(judging(world()[1], ((0, 1), -80)), error_rate=0.1)
+    evidence = judging(world()[1], ((0, 1), -80)).with_error_rate(0.1)
 
     def worth(present, absent):
         return Calibrated(told(evidence, present * only(0, 1), absent * only(0, 1))).gains[0, 1]

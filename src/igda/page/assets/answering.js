@@ -65,10 +65,10 @@ export function sender(form, subject, onsend) {
 export const withdrawLink = (send, { id }) =>
   link("Withdraw this result", () => send("withdraw", {}, "withdrawn", { id }));
 
-/** `edge` is a result to correct, or else has the `round` that asks. */
+/** `edge` is a result to correct, or else has the `round` that asks, or is a `repeat`. */
 export function answerForm(edge, { onanswer } = {}) {
   const note = noteBox(edge.note);
-  const occasion = edge.id ? { corrects: edge.id } : { round: edge.round };
+  const occasion = edge.id ? { corrects: edge.id } : { round: edge.round, repeat: edge.repeat };
   const tell = (result) => send("tell", { result, note: note.value }, result, occasion);
   // By the second click of a double click, the next card may have moved under the pointer.
   const answer = (result) =>

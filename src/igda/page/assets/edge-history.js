@@ -1,9 +1,9 @@
-// One edge's confidence by round, and each thing that moved it.
+// One edge round by round, and each thing that moved it.
 
 import { chart } from "chart.js";
 import { folded, h, link } from "dom.js";
 import { set } from "store.js";
-import { capital, count, localTime, roundName, signed, stepName } from "words.js";
+import { capital, count, localTime, onScale, points, roundName, scaleName, stepName } from "words.js";
 
 const REPLIES_IN_SIGHT = 3;
 const MOMENT_NAMES = {
@@ -27,12 +27,21 @@ function quotation({ call, text }) {
 const lastKnown = (moments, end) =>
   moments.slice(0, end).findLast(({ confidence }) => confidence !== null)?.confidence;
 
+function resultList(results) {
+  const items = results.map((text) => h("li", text));
+  if (items.length > REPLIES_IN_SIGHT)
+    return folded(count(items.length, "result"), h("ul.quiet", items));
+  return items.length > 0 && h("ul.quiet", items);
+}
+
+const causeItem = ({ change, text, results }) =>
+  h("div.cause", h("p", h("b", points(change)), ` from ${text}`), resultList(results));
+
 function momentItem(moment, before) {
-  const { kind, detail, confidence, results, reasoning, data } = moment;
-  const moved = before !== undefined && signed(before) !== signed(confidence);
+  const { kind, detail, confidence, results, causes, reasoning, data } = moment;
+  const moved = before !== undefined && onScale(before) !== onScale(confidence);
   const rest = reasoning.slice(REPLIES_IN_SIGHT);
-  const items = results.map((text) => h("li", `after: ${text}`));
-  const causes = items.length > 0 && h("ul.quiet", items);
+  const cited = results.filter((text) => !causes.some((cause) => cause.results.includes(text)));
   return h(
     moment.set_aside ? "li.moment.aside" : "li.moment",
     h(
@@ -41,14 +50,13 @@ function momentItem(moment, before) {
       h("strong", MOMENT_NAMES[kind] ?? capital(stepName(kind))),
       h("span.quiet", roundName(moment.round)),
       confidence !== null &&
-        h("span.confidence", moved && `${signed(before)} → `, signed(confidence)),
+        h("span.confidence", moved && `${onScale(before)} → `, onScale(confidence)),
     ),
     detail && h("p", detail),
     moment.set_aside &&
       h("p.attention", "Set aside, since a result that it rested on was corrected."),
-    items.length > REPLIES_IN_SIGHT
-      ? folded(`after ${count(items.length, "result")}`, causes)
-      : causes,
+    resultList(cited.map((text) => `after: ${text}`)),
+    causes.map(causeItem),
     reasoning.slice(0, REPLIES_IN_SIGHT).map(quotation),
     rest.length > 0 && folded(`${rest.length} more`, rest.map(quotation)),
     Object.keys(data ?? {}).length > 0 &&
@@ -58,19 +66,20 @@ function momentItem(moment, before) {
 
 export function edgeHistory({ history }) {
   const known = history.filter(({ confidence }) => confidence !== null);
-  const points = [...new Map(known.map(({ round, confidence }) => [round, confidence]))]
+  const ends = [...new Map(known.map(({ round, confidence }) => [round, confidence]))]
     .map(([round, value]) => ({ round, value }))
     .sort((one, other) => one.round - other.round);
-  const series = { name: "confidence", style: "main", points };
-  const look = { ticks: [-100, 0, 100], format: signed, width: 360, height: 130 };
+  const series = { name: scaleName(), style: "main", points: ends };
+  const look = { ticks: [-100, 0, 100], format: onScale, width: 360, height: 130 };
   const isTelling = (moment, i) =>
     moment.kind !== "updated" ||
     moment.detail ||
-    signed(moment.confidence) !== signed(lastKnown(history, i) ?? null);
+    moment.causes.length > 0 ||
+    onScale(moment.confidence) !== onScale(lastKnown(history, i) ?? null);
   const moments = history.filter(isTelling);
   const items = moments.map((moment, i) => momentItem(moment, lastKnown(moments, i)));
   return [
-    points.length > 1 && chart("Confidence", [series], look),
+    ends.length > 1 && chart(scaleName(), [series], look),
     h("h2", "History"),
     h("ol.moments", items),
   ];

@@ -3,12 +3,12 @@
 import { answerForm, resultTag } from "answering.js";
 import { definitions, fill, h, link, loader, reconcile } from "dom.js";
 import { edgeHistory } from "edge-history.js";
-import { resultCard, resultKey } from "results.js";
+import { repeatEntry, resultCard, resultKey } from "results.js";
 import { descriptionOf, isInGraph, pairAt, variableNames } from "scene.js";
 import { canChange, source } from "session.js";
 import { sameEdge, selectEdge, selectVariable, showCalls, state } from "store.js";
 import { unresolvedText } from "unresolved.js";
-import { signed, signedArrow, SIGNS } from "words.js";
+import { inProbabilities, likelihood, signedArrow, SIGNS } from "words.js";
 
 function pairNow(edge) {
   const { frame } = state.overview;
@@ -18,7 +18,7 @@ function pairNow(edge) {
 
 function standingOf({ standing, confidence, sign }) {
   const effect = sign ? ` If it is an edge, it ${SIGNS.get(sign).name}.` : " Its sign is unknown.";
-  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, at confidence ${signed(confidence)}.`;
+  const place = `${isInGraph(standing) ? "In" : "Not in"} the graph, ${likelihood(confidence)}.`;
   return [resultTag(standing), h("span", place, sign !== null && effect)];
 }
 
@@ -40,7 +40,9 @@ function newResult(edge) {
 export function edgePanel(edge) {
   const subject = h("h2.subject");
   const standing = h("p.row");
+  const reason = h("p.quiet");
   const told = h("ul.results");
+  const repeat = repeatEntry(edge);
   const history = h("div.history", { "aria-busy": "true" });
   const load = loader(history);
 
@@ -48,9 +50,12 @@ export function edgePanel(edge) {
     const pair = pairNow(edge);
     fill(subject, signedArrow(pair));
     fill(standing, standingOf(pair));
+    const isUnderHalf = inProbabilities() && isInGraph(pair.standing) && pair.confidence < 0;
+    fill(reason, isUnderHalf && state.overview.why_under_half);
     const results = state.overview.results.filter((result) => sameEdge(result, edge));
     const isOpen =
       !results.length || state.overview.experiments.some((open) => sameEdge(open, edge));
+    repeat.hidden = !canChange() || isOpen;
     const items = canChange() && isOpen ? [...results, edge] : results;
     reconcile(told, items, resultKey, (item) =>
       item === edge ? newResult(edge) : resultCard(item),
@@ -68,9 +73,11 @@ export function edgePanel(edge) {
     "section",
     subject,
     standing,
+    reason,
     definitions({ Cause: edgeEnd(edge.source), Effect: edgeEnd(edge.target) }),
     h("p.row.spread", links),
     told,
+    repeat,
     history,
   );
   return { element, update };

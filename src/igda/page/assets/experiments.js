@@ -5,9 +5,11 @@ import { fill, h, isTyping, link, reconcile } from "dom.js";
 import { proposalEntry } from "perturbations.js";
 import { canChange, change } from "session.js";
 import { bareExperiment, isPerturbation, state, watch } from "store.js";
-import { count, signed } from "words.js";
+import { count, number, onScale, scaleName } from "words.js";
 
 const KEY_MOVES = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
+
+const costOf = ({ planned_cost: cost }) => cost > 0 && ` It costs ${number(cost)}.`;
 
 function neighbourCard(card, step) {
   const cards = [...card.parentElement.children].filter(
@@ -32,7 +34,7 @@ function perturbationCard(proposal) {
     proposal,
     { class: "experiment card", tabindex: 0, onkeydown },
     h("div.row", h("span.perturbation-name", proposal.question)),
-    h("p.quiet", proposal.reason),
+    h("p.quiet", proposal.reason, costOf(proposal)),
     entry,
   );
   return card;
@@ -52,17 +54,13 @@ function edgeCard(experiment) {
     event.preventDefault();
   }
 
-  const confidence = h(
-    "span.confidence",
-    { title: "Confidence, from −100 to +100" },
-    signed(experiment.confidence),
-  );
+  const confidence = h("span.confidence", { title: scaleName() }, onScale(experiment.confidence));
   const card = experimentItem(
     experiment,
     { class: "experiment card", tabindex: 0, onkeydown },
     h("div.row", edgeLink(experiment), confidence),
     h("p.question", experiment.question),
-    h("p.quiet", experiment.reason),
+    h("p.quiet", experiment.reason, costOf(experiment)),
     answer?.form,
   );
   return card;
@@ -92,7 +90,7 @@ export function experiments() {
     const keys = !open.every(isPerturbation) && keyHelp([...RESULT_OF_KEY, ["n", "note"]]);
     const none = status.due
       ? "The next ones come when the update is finished."
-      : "No experiment is left.";
+      : (status.ending ?? "No experiment is left.");
     fill(
       footer,
       open.length ? canChange() && [keys, told > 0 && closeEarly(status)] : h("p.quiet", none),

@@ -10,6 +10,7 @@ import { replay } from "replay.js";
 import { replayedPerturbations, results } from "results.js";
 import { source } from "session.js";
 import { sameExperiment, set, state, watch } from "store.js";
+import { errorRate, surprises } from "surprises.js";
 import { toolbar } from "toolbar.js";
 import { sheetControls } from "transfers.js";
 import { unresolved } from "unresolved.js";
@@ -18,7 +19,7 @@ import { variablePanel } from "variable-panel.js";
 function judgeNote() {
   const note = h("p.judge.quiet");
   watch(["overview"], () =>
-    fill(note, `The confidences rest on this judge: ${state.overview.status.judge}.`),
+    fill(note, `The study rests on this judge: ${state.overview.status.judge}.`),
   );
   return note;
 }
@@ -36,8 +37,10 @@ function sidebar() {
     { "aria-label": "Experiments" },
     replayedPerturbations(),
     experiments(),
+    surprises(),
     unresolved(),
     source.live && sheetControls(),
+    errorRate(),
     judgeNote(),
     results(),
   );

@@ -5,7 +5,7 @@ import { fill, h, legendKey, svg } from "dom.js";
 import { MATRIX_MARKS } from "matrix-cells.js";
 import { hasSigns } from "scene.js";
 import { state, watch } from "store.js";
-import { kindsOf, SIGNS } from "words.js";
+import { kindsOf, onScale, SIGNS } from "words.js";
 
 /** Where heads tell the sign, only the keys to the signs have one. */
 function lineKey(kind, text, sign) {
@@ -42,7 +42,8 @@ function markKeys() {
   const marks = Object.entries(MATRIX_MARKS).map(([kind, mark]) =>
     legendKey(h(`b.mark.${kind}`, mark), kind),
   );
-  return [marks, legendKey(["confidence −100", h("span.ramp")], "+100")];
+  const lowest = `${state.overview.status.scale} ${onScale(-100)}`;
+  return [marks, legendKey([lowest, h("span.ramp")], onScale(100))];
 }
 
 export function legend() {

@@ -1,4 +1,4 @@
-// Every pair at once: a row for each cause, a column for each effect, shaded by confidence.
+// Every pair at once: a row for each cause, a column for each effect, the likelier the darker.
 
 import { fill, h } from "dom.js";
 import { cellPainter } from "matrix-cells.js";
@@ -19,7 +19,7 @@ function palette() {
 }
 
 export function matrix() {
-  const surface = h("canvas.matrix", { role: "img", "aria-label": "The confidence of every pair" });
+  const surface = h("canvas.matrix", { role: "img", "aria-label": "How likely every pair is" });
   const pen = surface.getContext("2d");
   let [names, hovered] = [[], null];
   let colours, paintCells, response;

@@ -9,7 +9,7 @@ import { capital, WAYS } from "words.js";
 const MOVES_IN_SIGHT = 12;
 
 /** A form that is made when it is first unfolded. Folding it keeps what was entered. */
-function foldedForm(summary, make, attributes) {
+export function foldedForm(summary, make, attributes) {
   const body = h("div");
   const ontoggle = () => details.open && !body.firstChild && fill(body, make(onclose));
   const details = h("details.entry", { ontoggle, ...attributes }, h("summary", summary), body);
@@ -42,6 +42,11 @@ export function proposalEntry(proposal) {
 export function readingsEditor(result, options) {
   const about = { subject: () => result, occasion: () => ({ corrects: result.id }), old: result };
   return readingsForm(readableNames(result.readings), { ...about, ...options }).form;
+}
+
+export function repeatForm(perturbation, onclose) {
+  const about = { subject: () => perturbation, occasion: () => ({ repeat: true }), onclose };
+  return readingsForm(readableNames(), about).form;
 }
 
 export function readingsList({ readings }) {

@@ -12,6 +12,31 @@ const share = (part, whole) => (whole ? part / whole : undefined);
 const tile = (label, value, remark) =>
   h("div.tile.card", h("h3", label), h("b", value), h("p.quiet", remark));
 
+const fallibleTile = ({ error_rate, f1, missed, false: wrong }) =>
+  tile(
+    `If ${percent(error_rate)} of tests are wrong`,
+    `F1 ${twoPlaces(f1)}`,
+    `${wrong.toFixed(1)} false and ${missed.toFixed(1)} missed edges. ` +
+      "The other figures take every edge test as right.",
+  );
+
+function focusTiles({ variables, causes, expected, expected_direct }) {
+  const part = (label, { f1 }, remark) =>
+    tile(label, twoPlaces(f1.mean), `90% interval ${between(f1)}; ${remark}`);
+  return [
+    part("Focus: expected F1", expected_direct, `the causes of ${variables.join(", ")}`),
+    part("With their causes", expected, `likely causes: ${causes.join(", ") || "none"}`),
+  ];
+}
+
+const spendingTile = ({ budget, spent, left, round }) =>
+  tile(
+    "Spent",
+    number(spent),
+    (budget === null ? "" : `of ${number(budget)}, with ${number(left)} left; `) +
+      `the open experiments cost ${number(round)}`,
+  );
+
 function tiles(status, rounds) {
   const { round, score } = rounds.findLast((row) => row.score) ?? {};
   const { expected, judge_record: record, usage, next_round: next } = status;
@@ -21,6 +46,9 @@ function tiles(status, rounds) {
   return [
     expected &&
       tile("Expected F1", twoPlaces(expected.f1.mean), `90% interval ${between(expected.f1)}`),
+    status.if_fallible && fallibleTile(status.if_fallible),
+    status.focus && focusTiles(status.focus),
+    status.spending && spendingTile(status.spending),
     score &&
       tile(
         `Real F1, round ${round}`,
@@ -126,7 +154,7 @@ function byRound(rounds, spent) {
   );
 }
 
-function aboutStudy({ status, domain, warning }) {
+function aboutStudy({ status, domain, warning, why_under_half }) {
   const cycles = status.cycles.map(
     (group) => `among ${group.length > 8 ? count(group.length, "variable") : group.join(", ")}`,
   );
@@ -137,6 +165,9 @@ function aboutStudy({ status, domain, warning }) {
       : `${status.method}. Only the method calibrated has an expected F1.`,
     Judge: status.judge,
     Caution: warning,
+    Graph:
+      status.edges_under_half > 0 &&
+      `${number(status.edges_under_half)} of its edges are under 50% likely. ${why_under_half}`,
     Cycles: cycles.join("; "),
     Unjudged: status.unjudged && `The judge gave no answer for ${count(status.unjudged, "pair")}.`,
   };

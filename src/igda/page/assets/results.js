@@ -1,10 +1,10 @@
-// The results that stand, newest first, each of which can be corrected.
+// The results that stand, newest first, each of which can be corrected or repeated.
 
 import { answerForm, edgeLink, experimentItem, resultTag } from "answering.js";
 import { fill, h, link, reconcile } from "dom.js";
-import { readingsEditor, readingsList } from "perturbations.js";
+import { foldedForm, readingsEditor, readingsList, repeatForm } from "perturbations.js";
 import { canChange } from "session.js";
-import { isPerturbation, state, watch } from "store.js";
+import { bareExperiment, isPerturbation, state, watch } from "store.js";
 import { count, experimentName, number } from "words.js";
 
 const RESULTS_AT_FIRST = 20;
@@ -18,6 +18,16 @@ function summary(result) {
   return [h("div.row", name, isInconclusive && resultTag("inconclusive")), readingsList(result)];
 }
 
+/** Another run of the experiment, which leaves its earlier results as they are. */
+export function repeatEntry(experiment) {
+  const bare = bareExperiment(experiment);
+  return foldedForm("Record a repeat", (onclose) =>
+    isPerturbation(bare)
+      ? repeatForm(bare, onclose)
+      : answerForm({ ...bare, repeat: true }, { onanswer: onclose }).form,
+  );
+}
+
 export function resultCard(result) {
   const editor = h("div");
 
@@ -28,7 +38,7 @@ export function resultCard(result) {
       isPerturbation(result)
         ? readingsEditor(result, { onclose: toggle })
         : answerForm(result, { onanswer: () => correct.focus() }).form;
-    fill(editor, isOpening && form());
+    fill(editor, isOpening && [form(), repeatEntry(result)]);
     fill(correct, isOpening ? "Cancel" : "Change");
     (editor.querySelector("input:not([hidden])") ?? correct).focus();
   }

@@ -3,7 +3,7 @@
 import { button, fill, h, isTyping } from "dom.js";
 import { foundNames, isInGraph, shownFrame, variableNames } from "scene.js";
 import { selectVariable, set, state, watch } from "store.js";
-import { number, signed } from "words.js";
+import { inProbabilities, number, onScale, scaleName } from "words.js";
 
 const VIEWS = { graph: "Diagram", neighbours: "Neighbours", matrix: "Matrix" };
 
@@ -54,26 +54,23 @@ function studyCut() {
 }
 
 function thresholdSlider() {
-  const oninput = () => set({ threshold: slider.valueAsNumber });
-  const slider = h("input", {
-    type: "range",
-    min: -100,
-    max: 100,
-    "aria-label": "Confidence threshold",
-    oninput,
-  });
+  const [min, step] = inProbabilities() ? [0, 2] : [-100, 1];
+  const oninput = () => set({ threshold: (slider.valueAsNumber - min) * step - 100 });
+  const label = `${scaleName()} threshold`;
+  const slider = h("input", { type: "range", min, max: 100, "aria-label": label, oninput });
   const value = h("output");
   const reset = button("Reset", () => set({ threshold: null }), {
     title: "Show the edges that the study predicts",
   });
   watch(["overview", "past", "threshold"], () => {
-    slider.value = state.threshold ?? studyCut();
-    fill(value, signed(slider.valueAsNumber));
+    const cut = state.threshold ?? studyCut();
+    slider.value = (cut + 100) / step + min;
+    fill(value, onScale(cut));
     reset.disabled = state.threshold === null;
   });
-  const title =
-    "From −100 (surely absent) to +100 (surely present). This changes the view, not the study.";
-  return h("div.row.threshold", { title }, h("span.quiet", "Confidence ≥"), value, slider, reset);
+  const title = "This changes the view, not the study.";
+  const name = h("span.quiet", `${scaleName()} ≥`);
+  return h("div.row.threshold", { title }, name, value, slider, reset);
 }
 
 export const toolbar = () =>

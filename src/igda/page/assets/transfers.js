@@ -6,6 +6,8 @@ import { state } from "store.js";
 import { clearToasts, toast, toastError } from "toast.js";
 import { count } from "words.js";
 
+const INTENTS = { report: "as new results", correction: "as corrections", repeat: "as repeats" };
+
 async function download(name) {
   const { title, status } = state.overview;
   const saveAs = `${title}-${name.replace(/^sheet/, `round${status.round}`)}`;
@@ -35,7 +37,8 @@ export function downloadMenu() {
 }
 
 export function sheetControls() {
-  const replace = h("input", { type: "checkbox" });
+  const choices = Object.entries(INTENTS).map(([value, text]) => h("option", { value }, text));
+  const intent = h("select", { "aria-label": "Take the upload" }, choices);
   const file = h("input", { type: "file", hidden: true, onchange: upload });
   let seen;
 
@@ -48,10 +51,10 @@ export function sheetControls() {
     const [sheet] = file.files;
     if (!sheet) return;
     clearToasts();
-    const query = { name: sheet.name, replace: replace.checked, seen };
+    const query = { name: sheet.name, intent: intent.value, seen };
     const answer = await change("sheet", sheet, query);
     file.value = "";
-    replace.checked = false;
+    intent.value = "report";
     if (answer?.new != null)
       toast(`Recorded ${count(answer.new, "new result")} from ${sheet.name}.`);
   }
@@ -63,6 +66,6 @@ export function sheetControls() {
     "section",
     h("h2", "Sheet for the lab"),
     h("div.row.wrap", sheets, canChange() && button("Upload a filled sheet…", choose), file),
-    canChange() && h("label.row.quiet", replace, "Let the upload replace earlier results"),
+    canChange() && h("label.row.quiet", "Take the upload", intent),
   );
 }

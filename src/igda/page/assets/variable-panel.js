@@ -6,7 +6,7 @@ import { unproposedEntry } from "perturbations.js";
 import { cellFinder, descriptionOf, isInGraph, pairAt, shownNames } from "scene.js";
 import { canChange } from "session.js";
 import { selectEdge, set, state } from "store.js";
-import { arrow, count, signed, SIGNS } from "words.js";
+import { arrow, count, onScale, SIGNS } from "words.js";
 
 /** The pairs with `name` at one end and each other variable at `end`. */
 function pairList(title, name, end) {
@@ -20,7 +20,7 @@ function pairList(title, name, end) {
       button(pair[end], () => selectEdge(pair), { class: "link edge-name", title: arrow(pair) }),
       pair.sign ? h("span.quiet", SIGNS.get(pair.sign).name) : null,
       resultTag(pair.standing),
-      h("span.confidence", signed(pair.confidence)),
+      h("span.confidence", onScale(pair.confidence)),
     );
   const ranked = pairs.sort((one, other) => (other.confidence ?? -101) - (one.confidence ?? -101));
   const [inside, outside] = [true, false].map((wanted) =>

@@ -1,5 +1,7 @@
 // How numbers and the study's terms are written.
 
+import { state } from "store.js";
+
 export const WAYS = { down: "lower", up: "raise" };
 /** By sign. A study in which no edge has a sign draws plain arrows. */
 export const SIGNS = new Map([
@@ -11,12 +13,11 @@ export const SIGNS = new Map([
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const twoPlaces = (value) => value.toFixed(2);
-export const percent = (share) => `${Math.round(100 * share)}%`;
 export const arrow = ({ source, target }) => `${source ?? "any"} → ${target ?? "any"}`;
 export const signedArrow = ({ source, target, sign }) =>
   `${source} ${SIGNS.get(sign ?? 1).head} ${target}`;
 export const pairSummary = (pair) =>
-  `${signedArrow(pair)}: ${pair.standing}, confidence ${signed(pair.confidence)}`;
+  `${signedArrow(pair)}: ${pair.standing}, ${likelihood(pair.confidence)}`;
 export const roundName = (round) => (round === 0 ? "First guess" : `Round ${round}`);
 export const stepName = (node) => node.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -44,8 +45,30 @@ export function shortened(text, most) {
   return text.length > most ? `${text.slice(0, most - tail - 1)}…${text.slice(-tail)}` : text;
 }
 
-export function signed(confidence) {
+/** Rounding makes nothing 0% or 100%. */
+export function percent(share) {
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`;
+}
+
+/** The data holds confidences from -100 to 100. The study's scale says how people read them. */
+export const inProbabilities = () => state.overview.status.scale === "probability";
+export const scaleName = () => capital(state.overview.status.scale);
+
+export function onScale(confidence) {
   if (confidence == null) return "none";
+  return inProbabilities() ? percent((confidence + 100) / 200) : signed(confidence);
+}
+
+export const likelihood = (confidence) =>
+  inProbabilities() && confidence !== null
+    ? `${onScale(confidence)} likely`
+    : `at ${state.overview.status.scale} ${onScale(confidence)}`;
+
+export const points = (change) =>
+  inProbabilities() ? `${signed(100 * change)} points` : signed(200 * change);
+
+function signed(confidence) {
   const whole = Math.round(confidence);
   return whole > 0 ? `+${whole}` : String(whole).replace("-", "−");
 }
