@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -19,6 +20,7 @@ from matplotlib.textpath import text_to_path
 
 from igda.formats.layout import Layout, Point, layered
 from igda.formats.marked import Attributes, sign_in
+from igda.graphs.arrays import Floats
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.scales import WHY_UNDER_HALF, percent
@@ -123,23 +125,35 @@ def _figure(graph: DescribedGraph, attributes: Attributes) -> Figure:
 def _write_chances(
     axes: Axes, chances: dict[Edge, float], routes: dict[Edge, list[Point]], box_width: float
 ) -> None:
-    """Each goes on its edge's last curve, where it is clearest of the others."""
-    taken: list[Point] = []
-
-    def room(point: Point) -> float:
-        gaps = (max(abs(point[0] - x) / 2.5, abs(point[1] - y)) for x, y in taken)
-        return min([_LINE_HEIGHT, *gaps])
-
+    """Each goes on its edge where it is clearest of the other edges and their numbers."""
+    curves = {edge: _points_along(route, box_width) for edge, route in routes.items() if chances}
+    written: list[Point] = []
     for edge, chance in chances.items():
-        (x, y), (end_x, end_y) = routes[edge][-2:]
-        half = box_width / 2 if end_x > x else -box_width / 2
-        start, run = x + half, end_x - x - 2 * half - math.copysign(_HEAD, half)
-        along = [
-            (start + run * (1.5 * t - 1.5 * t**2 + t**3), y + (end_y - y) * (3 * t**2 - 2 * t**3))
-            for t in (0.5, 0.7, 0.3, 0.82, 0.18)
-        ]
-        taken.append(place := max(along, key=room))
-        axes.text(*place, percent(chance), **_CHANCE)
+        others = [point for other in curves if other != edge for point in curves[other]]
+        places = curves[edge][2:-2]
+        room = np.minimum(_gaps(places, others), _gaps(places, written) - _FONT_SIZE / 2)
+        from_the_middle = abs(np.linspace(-1, 1, len(places)))
+        written.append(places[np.argmax(np.minimum(room, _HEAD) - from_the_middle)])
+        axes.text(*written[-1], percent(chance), **_CHANCE)
+
+
+def _points_along(route: list[Point], box_width: float) -> list[Point]:
+    """On the curves that `_draw_edge` draws between layers."""
+    half = math.copysign(box_width / 2, route[-1][0] - route[0][0])
+    return [
+        (
+            x + half + (next_x - x - 2 * half) * (1.5 * t - 1.5 * t**2 + t**3),
+            y + (next_y - y) * (3 * t**2 - 2 * t**3),
+        )
+        for (x, y), (next_x, next_y) in pairwise(route)
+        for t in np.linspace(0.05, 0.9, 12)
+    ]
+
+
+def _gaps(places: list[Point], others: list[Point]) -> Floats:
+    """From each place to the nearest of the others. A number is wider than it is high."""
+    apart = abs(np.reshape(places, (-1, 1, 2)) - np.reshape(others, (1, -1, 2))) / (2, 1)
+    return np.asarray(apart.max(axis=2).min(axis=1, initial=np.inf))
 
 
 def _room_for_heads(layout: Layout) -> float:

@@ -77,7 +77,9 @@ export function table(headings, rows, attributes) {
 export const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
 
 export function isTyping(event) {
-  return event.target.matches("textarea, select, input:is([type=text], [type=search])");
+  return event.target.matches(
+    "textarea, select, input:is([type=text], [type=search], [type=number])",
+  );
 }
 
 /** Gives a function that fills `element` once its content is loaded. Only the latest load counts. */

@@ -3,7 +3,16 @@
 import { chart } from "chart.js";
 import { folded, h, link } from "dom.js";
 import { set } from "store.js";
-import { capital, count, localTime, onScale, points, roundName, scaleName, stepName } from "words.js";
+import {
+  capital,
+  count,
+  localTime,
+  onScale,
+  points,
+  roundName,
+  scaleName,
+  stepName,
+} from "words.js";
 
 const REPLIES_IN_SIGHT = 3;
 const MOMENT_NAMES = {

@@ -7,7 +7,7 @@ import { downloadMenu } from "transfers.js";
 import { capital, count, kindsOf, localTime, number, twoPlaces } from "words.js";
 
 function headline(status) {
-  const { variables, edges, perturbations, present, absent, expected, focus, spending } = status;
+  const { variables, edges, perturbations, present, absent, expected, surprising } = status;
   const { hasPerturbations, hasTests } = kindsOf(status);
   const facts = [
     count(variables, "variable"),
@@ -16,9 +16,7 @@ function headline(status) {
     hasTests && `${number(present + absent)} tested`,
   ].filter(Boolean);
   if (expected) facts.push(`expected F1 ${twoPlaces(expected.f1.mean)}`);
-  if (focus) facts.push(`focus: ${focus.variables.join(", ")}`);
-  if (spending?.budget != null)
-    facts.push(`spent ${number(spending.spent)} of ${number(spending.budget)}`);
+  if (surprising.length) facts.push(`${number(surprising.length)} to repeat`);
   return facts.join(" · ");
 }
 
