@@ -55,7 +55,7 @@ def test_they_run_the_study_and_every_report(tmp_path):
     assert set(study.graph().edges) == FARM_EDGES
     assert (study.status().method, study.status().judge) == ("base-rate", "downstream")
     assert [len(round_.edges) for round_ in study.history()][:2] == [6, 4]
-    assert "revised it to -80" in str(study.why("rain", "pests").history)
+    assert "revised it to 10%" in str(study.why("rain", "pests").history)
     study.export(tmp_path / "report.html")
 
 

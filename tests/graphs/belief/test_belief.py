@@ -8,7 +8,7 @@ import pytest
 
 from igda.graphs.arrays import off_diagonal
 from igda.graphs.belief import Calibrated, FaceValue, best_prediction, calibrated
-from igda.graphs.judgements import Revision
+from igda.graphs.judgements import Revision, as_signed
 from igda.graphs.variables import Variable
 
 from support import evidence_of, told
@@ -99,8 +99,10 @@ def test_the_order_of_the_variables_does_not_matter():
 def test_the_majority_of_a_pairs_results_decides_it(kind):
     _, evidence = world()
     belief = kind(told(evidence, only(0, 1) + 2 * only(2, 3), 2 * only(0, 1) + only(2, 3)))
-    assert (belief.confidences[0, 1], belief.confidences[2, 3]) == (-100, 100)
-    assert belief.standings(([0, 2], [1, 3])) == ["refuted", "confirmed"]
+    signed = belief.confidences[[0, 2], [1, 3]]
+    before = as_signed(belief.apart_from_results[[0, 2], [1, 3]])
+    assert list(np.sign(signed - before)) == [-1, 1]
+    assert list(abs(signed) == 100) == [kind is FaceValue] * 2  # the results disagree
 
 
 def test_evidence_cannot_be_changed():
