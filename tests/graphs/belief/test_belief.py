@@ -8,7 +8,7 @@ import pytest
 
 from igda.graphs.arrays import off_diagonal
 from igda.graphs.belief import Calibrated, FaceValue, best_prediction, calibrated
-from igda.graphs.judgements import Revision
+from igda.graphs.judgements import Revision, as_signed
 from igda.graphs.variables import Variable
 
 from support import evidence_of, told
@@ -99,8 +99,10 @@ def test_the_order_of_the_variables_does_not_matter():
 def test_the_majority_of_a_pairs_results_decides_it(kind):
     _, evidence = world()
     belief = kind(told(evidence, only(0, 1) + 2 * only(2, 3), 2 * only(0, 1) + only(2, 3)))
-    assert (belief.confidences[0, 1], belief.confidences[2, 3]) == (-100, 100)
-    assert belief.standings(([0, 2], [1, 3])) == ["refuted", "confirmed"]
+    signed = belief.confidences[[0, 2], [1, 3]]
+    before = as_signed(belief.apart_from_results[[0, 2], [1, 3]])
+    assert list(np.sign(signed - before)) == [-1, 1]
+    assert list(abs(signed) == 100) == [kind is FaceValue] * 2  # the results disagree
 
 
 def test_evidence_cannot_be_changed():
@@ -142,7 +144,7 @@ def test_a_cited_result_teaches_trust_but_not_its_targets_effect():
 
 def test_a_doubtful_result_is_weighed_by_bayes_rule():
     _, evidence = world()
-    before = Calibrated(replace(evidence, error_rate=0.1))
+    before = Calibrated(evidence.with_error_rate(0.1))
     after = Calibrated(told(before.evidence, 3 * only(0, 1), only(0, 1)))
     after.fit = before.fit
     p, q = before.probabilities[0, 1], after.probabilities[0, 1]
@@ -150,7 +152,7 @@ def test_a_doubtful_result_is_weighed_by_bayes_rule():
 
 
 def test_a_surprise_is_worth_repeating_until_it_is_settled():
-    evidence = replace(judging(world()[1], ((0, 1), -80)), error_rate=0.1)
+    evidence = judging(world()[1], ((0, 1), -80)).with_error_rate(0.1)
 
     def worth(present, absent):
         return Calibrated(told(evidence, present * only(0, 1), absent * only(0, 1))).gains[0, 1]
