@@ -130,7 +130,8 @@ class _Chain:
         p, activating = self._guess.edges(), self._guess.activating()
         signs = np.array([activating, 1 - activating])
         usual = self._passing.masking(p.sum(axis=0))
-        shows = p * (1 - drawn_masking(usual, p, self._forms != ABSENT, self._rng))
+        masking = drawn_masking(usual, p, self._forms != ABSENT, self._rng)
+        shows = p * (1 - masking)
         hidden = (p - shows) / (1 - shows)
         odds = np.multiply.outer(np.moveaxis(signs * shows / (1 - shows), 0, -1), _STRENGTH_SHARES)
         rules = Rules(
@@ -143,13 +144,13 @@ class _Chain:
         for _ in range(sweeps):
             tally = Tally.empty(len(p))
             sweep(self._forms, self._wiring, self._screen, rules, tally, shown, self._rng)
-            present = (self._forms != ABSENT) | (self._rng.random(p.shape) < hidden)
             if graphs is not None:
+                present = (self._forms != ABSENT) | (self._rng.random(p.shape) < hidden)
                 graphs.append(self._sampled(present, activating, rules))
 
         inhibits = self._forms >= STRENGTHS
         showing = self._forms != ABSENT
-        self._guess.learn(present, showing & ~inhibits, inhibits, self._rng)
+        self._guess.learn(showing & ~inhibits, inhibits, masking, self._rng)
         self._passing.learn(showing.sum(axis=0), tally, self._rng)
         self.noise = learnt_noise(tally, self._rng)
         by_sign = np.moveaxis(shown, -1, 0) / sweeps

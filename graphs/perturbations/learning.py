@@ -15,8 +15,8 @@ TRUST_IN_YES = Weight(0, 0.1)
 TRUST_IN_NO = Weight(0, 0.2)
 TRUST_IN_LIKELY = Weight(0, 0.5)
 """For pairs above one half: a judge that proves right deserves more than it was first given."""
-REVERSED = Weight(0, 0.08)
-"""A judge may know which variables are linked, and have the direction wrong."""
+USELESS = REVERSED = Weight(0, 0.1, least=0, tail=1)
+"""At 1, the judge knows nothing, or knows the links and has them the wrong way round."""
 SOURCE_SPREAD, TARGET_SPREAD = 0.5, 0.4
 """Some variables are hubs."""
 
@@ -61,10 +61,10 @@ class FirstGuess:
         guessed = log_odds - tested
         usual = logit(sigmoid(guessed[self._open]).mean()) if self._open.any() else 0
         yes, no = np.maximum(guessed - usual, 0), np.minimum(guessed - usual, 0)
-        one = np.ones_like(prior)
-        features = np.array([one, yes, no, np.maximum(guessed, 0), (yes * self._open).T])
+        one, said = np.ones_like(prior), (yes + no) * self._open
+        features = np.array([one, yes, no, np.maximum(guessed, 0), -said, said.T - said])
         self._edge_features = features * self._open
-        weights = [DENSITY, TRUST_IN_YES, TRUST_IN_NO, TRUST_IN_LIKELY, REVERSED]
+        weights = [DENSITY, TRUST_IN_YES, TRUST_IN_NO, TRUST_IN_LIKELY, USELESS, REVERSED]
         # Doubt about the weights draws chances towards one half. This much undoes that.
         variance = np.tensordot([each.spread**2 for each in weights], self._edge_features**2, 1)
         variance += SOURCE_SPREAD**2 + TARGET_SPREAD**2
@@ -83,10 +83,12 @@ class FirstGuess:
         return np.where(self._open_signs, learnt, self._activating)
 
     def learn(
-        self, present: Mask, activates: Mask, inhibits: Mask, rng: np.random.Generator
+        self, activates: Mask, inhibits: Mask, masking: Floats, rng: np.random.Generator
     ) -> None:
-        self._edges.redraw(self._edge_features, present & self._open, self._open, rng)
-        signed = (activates | inhibits) & self._open_signs
+        """From the edges that show, and each target's share of those that never do."""
+        showing = activates | inhibits
+        self._edges.redraw(self._edge_features, showing & self._open, self._open, rng, masking)
+        signed = showing & self._open_signs
         self._signs.redraw(self._sign_features, activates & signed, signed, rng)
 
 

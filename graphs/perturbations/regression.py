@@ -1,14 +1,12 @@
 """A logistic regression whose coefficients are drawn along with the graph."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from igda.graphs.arrays import Floats, Mask
-
-TAIL = 4
-"""The degrees of freedom of the weights' priors. Heavy tails let results overrule them."""
 
 
 class Weight(NamedTuple):
@@ -17,6 +15,8 @@ class Weight(NamedTuple):
     usual: float
     spread: float
     least: float = -np.inf
+    tail: float = 4
+    """Its prior's degrees of freedom. Heavy tails let results overrule it."""
 
 
 class Regression:
@@ -44,18 +44,25 @@ class Regression:
         yeses: Floats | Mask,
         totals: Floats | Mask,
         rng: np.random.Generator,
+        unseen: Floats | float = 0,
     ) -> None:
-        """One Metropolis step for each coefficient."""
+        """One Metropolis step for each coefficient. `unseen` is the share of yeses read as noes."""
         yeses, totals = yeses.astype(float), totals.astype(float)
+        noes = totals - yeses
+
+        def log_likelihood(log_odds: Floats) -> Floats:
+            odds = np.exp(log_odds)
+            return yeses * log_odds - totals * np.log1p(odds) + noes * np.log1p(unseen * odds)
+
         log_odds = self.log_odds(features)
-        fit = _log_likelihood(log_odds, yeses, totals)
+        fit = log_likelihood(log_odds)
         # The counts alone set the size of the steps, so that a step is as likely as its reverse.
         information = 0.3 * yeses
         for index, (feature, prior) in enumerate(zip(features, self._priors, strict=True)):
             certainty = np.vdot(information, feature**2) + prior.spread**-2
             old, step = self.weights[index], 2 * rng.standard_normal() / np.sqrt(certainty)
             moved = log_odds + step * feature
-            new_fit = _log_likelihood(moved, yeses, totals)
+            new_fit = log_likelihood(moved)
             gain = (new_fit - fit).sum() + _log_prior(old + step, prior) - _log_prior(old, prior)
             if gain > -rng.standard_exponential():
                 self.weights[index], log_odds, fit = old + step, moved, new_fit
@@ -64,7 +71,7 @@ class Regression:
                 continue
             certainties = information.sum(axis=axis, keepdims=True) + spread**-2
             steps = 2 * rng.standard_normal(effects.shape) / np.sqrt(certainties)
-            new_fit = _log_likelihood(log_odds + steps, yeses, totals)
+            new_fit = log_likelihood(log_odds + steps)
             gains = (new_fit - fit).sum(axis=axis, keepdims=True)
             gains -= steps * (2 * effects + steps) / (2 * spread**2)
             taken = gains > -rng.standard_exponential(effects.shape)
@@ -72,11 +79,8 @@ class Regression:
             log_odds, fit = log_odds + steps * taken, np.where(taken, new_fit, fit)
 
 
-def _log_likelihood(log_odds: Floats, yeses: Floats | Mask, totals: Floats | Mask) -> Floats:
-    return np.asarray(yeses * log_odds - totals * np.log(1 + np.exp(log_odds)))
-
-
 def _log_prior(value: float, prior: Weight) -> float:
     if value < prior.least:
         return -np.inf
-    return float(-(TAIL + 1) / 2 * np.log1p(((value - prior.usual) / prior.spread) ** 2 / TAIL))
+    distance = (value - prior.usual) / prior.spread
+    return -(prior.tail + 1) / 2 * math.log1p(distance**2 / prior.tail)
