@@ -65,6 +65,12 @@ def partly_known(edges: Mask, rng: Generator) -> Floats:
     return np.where(true | false, _stated(log_odds), UNLISTED)
 
 
+def noisy(edges: Mask, rng: Generator) -> Floats:
+    """Has a fair view of every pair, but may fail to answer for some targets."""
+    log_odds = rng.uniform(2, 5) * edges + rng.normal(rng.uniform(-3.5, -2), 1.1, edges.shape)
+    return np.where(rng.random(len(edges)) < rng.choice([0, 0.15]), np.nan, _stated(log_odds))
+
+
 def incomplete(edges: Mask, rng: Generator) -> Floats:
     """Lists some of the true edges, and nothing false."""
     return _sure_of(edges & (rng.random(edges.shape) < rng.uniform(0.25, 0.85)), rng)
@@ -128,6 +134,7 @@ SHAPES: dict[str, Callable[[int, Generator], Mask]] = {
 JUDGES: dict[str, Callable[[Mask, Generator], Floats]] = {
     "exact": exact,
     "partly known": partly_known,
+    "noisy": noisy,
     "incomplete": incomplete,
     "erratic": erratic,
     "overconfident": overconfident,

@@ -27,6 +27,7 @@ STANCE_OF_JUDGE = {
     "exact": "exact",
     "recorded": "informed",
     "partly known": "informed",
+    "noisy": "informed",
     "incomplete": "incomplete",
     "erratic": "erratic",
     "overconfident": "overconfident",
@@ -39,7 +40,8 @@ HOW_COMMON = {
     "recalled": 10,
     "exact": 4,
     "recorded": 28,
-    "partly known": 6,
+    "partly known": 5,
+    "noisy": 2,
     "incomplete": 8,
     "erratic": 8,
     "overconfident": 12,
@@ -88,19 +90,19 @@ def training_cases() -> list[Case]:
     found = [case for graph in published for case in _of_real_judges(graph)]
     for graph in [*published, *made_up]:
         for judge in simulated.JUDGES:
-            found.append(_case(judge, graph, cases.simulated_answers(judge, graph)))
+            found.append(case_of(judge, graph, cases.simulated_answers(judge, graph)))
     for size in _MADE_UP_SIZES:
         empty, other = (cases.made_up(shape, size, "training") for shape in ("empty", "sparse"))
         for judge in ("flat", "useless"):
-            case = _case(judge, empty, cases.simulated_answers(judge, other))
+            case = case_of(judge, empty, cases.simulated_answers(judge, other))
             found.append(case._replace(kind="empty", stance="empty"))
     return found
 
 
 def _of_real_judges(graph: DescribedGraph) -> Iterator[Case]:
     if (said := cases.recorded(graph)) is not None:
-        yield _case("recalled" if cases.is_recalled(graph) else "recorded", graph, said)
-    yield (embedded := _case("embedded", graph, embedded_answers(graph)))
+        yield case_of("recalled" if cases.is_recalled(graph) else "recorded", graph, said)
+    yield (embedded := case_of("embedded", graph, embedded_answers(graph)))
     for kind in () if cycles(graph.edges) else (rows.TABLES, rows.CONTINUOUS):
         for seed in range(2):
             table = cells_from(rows.RowSource(kind=kind).data(graph, seed))
@@ -113,7 +115,7 @@ def embedded_answers(graph: DescribedGraph) -> Floats:
         return study.state.evidence.guessed
 
 
-def _case(judge: str, graph: DescribedGraph, answers: Floats) -> Case:
+def case_of(judge: str, graph: DescribedGraph, answers: Floats) -> Case:
     guesses = Guess(answers).of(off_diagonal(len(answers)))
     evidence = Evidence().with_variables(graph.variables).with_guesses(guesses)
     weight = _PATHWAY_WEIGHT if bundled.is_pathway(graph.name) else 1

@@ -90,7 +90,10 @@ class Belief:
 
     @cached_property
     def apart_from_results(self) -> Floats:
-        """The chance of each edge by all the evidence but that pair's own edge tests."""
+        """The chance of each edge before that pair's own edge tests are counted.
+
+        A belief that learns from all results at once may still have been swayed by them.
+        """
         return as_chance(self.evidence.judged)
 
     @cached_property

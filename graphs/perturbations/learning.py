@@ -15,7 +15,7 @@ TRUST_IN_YES = Weight(0, 0.1)
 TRUST_IN_NO = Weight(0, 0.2)
 TRUST_IN_LIKELY = Weight(0, 0.5)
 """For pairs above one half: a judge that proves right deserves more than it was first given."""
-USELESS = REVERSED = Weight(0, 0.1, least=0, tail=1)
+USELESS = REVERSED = Weight(0, 0.1, least=-0.5, most=1.1, tail=1)
 """At 1, the judge knows nothing, or knows the links and has them the wrong way round."""
 SOURCE_SPREAD, TARGET_SPREAD = 0.5, 0.4
 """Some variables are hubs."""

@@ -15,6 +15,7 @@ class Weight(NamedTuple):
     usual: float
     spread: float
     least: float = -np.inf
+    most: float = np.inf
     tail: float = 4
     """Its prior's degrees of freedom. Heavy tails let results overrule it."""
 
@@ -80,7 +81,7 @@ class Regression:
 
 
 def _log_prior(value: float, prior: Weight) -> float:
-    if value < prior.least:
+    if not prior.least <= value <= prior.most:
         return -np.inf
     distance = (value - prior.usual) / prior.spread
     return -(prior.tail + 1) / 2 * math.log1p(distance**2 / prior.tail)

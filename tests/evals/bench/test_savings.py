@@ -6,38 +6,63 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from igda import KnownGraph, Study, bundled
+from igda.agents import selectors
+from igda.agents.methods import Method
+from igda.evals import cases
 from igda.evals.bench import savings
 from igda.evals.bench.options import FIXED_DEFAULTS, Options
+from igda.graphs.belief import FaceValue
 
 from support import Notices
 
+COVID, PRIOR = bundled.graph("covid"), bundled.prior_file("simulated", "covid")
+
+
+def share_to_hold(study):
+    """Covid has 110 pairs, so a round tests 2."""
+    study.run(KnownGraph(COVID.edges))
+    f1s = [round_.score.f1 for round_ in study.history()]
+    return 2 * (max(number for number, f1 in enumerate(f1s) if f1 < 0.9) + 1) / 110
+
 
 def directly(method):
-    """Covid has 110 pairs, so a round tests 2, and the sixth is the first past a tenth."""
-    covid, prior = bundled.graph("covid"), bundled.prior_file("simulated", "covid")
-    settings = {"method": method, "per_round": 2, "domain": covid.domain}
-    study = Study.create(None, covid.variables, prior=prior, **settings)
-    study.run(KnownGraph(covid.edges), rounds=6)
-    expected = study.status().expected
-    study.run(KnownGraph(covid.edges))
-    f1s = [round_.score.f1 for round_ in study.history()]
-    last_below = max(number for number, f1 in enumerate(f1s) if f1 < 0.9)
-    return 2 * (last_below + 1) / 110, expected, f1s[6]
+    settings = {"method": method, "per_round": 2, "domain": COVID.domain}
+    return share_to_hold(Study.create(None, COVID.variables, prior=PRIOR, **settings))
+
+
+def likeliest_first(belief, step):
+    untried = selectors.untried(belief.evidence)
+    return selectors.best(step, belief.confidences + 101, untried, lambda _: "")
+
+
+def measured(out, **options):
+    with ThreadPoolExecutor(1) as executor:
+        notices = Notices()
+        options = Options(**FIXED_DEFAULTS | {"seeds": 1} | options)
+        return savings.run(options, out, executor, notices), notices
 
 
 def test_it_measures_a_folder_of_priors_on_the_graphs_that_need_experiments(out, tmp_path):
     shutil.copy(bundled.prior_file("simulated", "covid"), tmp_path)
     shutil.copy(bundled.prior_file("strong", "sachs"), tmp_path)  # right from the start
     shutil.copy(bundled.prior_file("simulated", "asia"), tmp_path)  # too small
-    options, notices = Options(**FIXED_DEFAULTS | {"seeds": 1}, prior=str(tmp_path)), Notices()
-    with ThreadPoolExecutor(1) as executor:
-        [saving] = savings.run(options, out, executor, notices)
+    [saving], notices = measured(out, prior=str(tmp_path))
 
-    static, _, _ = directly("static")
-    calibrated, expected, real = directly("calibrated")
+    static, calibrated = directly("static"), directly("calibrated")
+    rival = directly(Method("likeliest", FaceValue, likeliest_first))
     assert saving.static.share_by_graph == {"covid": pytest.approx(static)}
     assert saving.times_fewer == pytest.approx(static / calibrated)
-    assert saving.at_a_tenth.mean_error == pytest.approx(abs(expected.f1.mean - real))
-    assert saving.at_a_tenth.coverage == (expected.f1.low <= real <= expected.f1.high)
+    assert saving.likeliest.share == pytest.approx(rival, abs=0.02)  # ties fall differently
     assert "Left out brain" in notices.text
-    assert savings.as_text([saving]).splitlines()[3].split()[-2] == f"{static / calibrated:.2f}×"
+    assert f"{static / calibrated:.2f}×" in savings.as_text([saving])
+
+
+def test_the_default_beats_both_rivals_on_graphs_that_it_was_not_fitted_on(out):
+    graphs = ["covid", "sachs", "lac_operon", "alzheimers", "sangiovese", "macquarie_island"]
+    graphs = [name for name in graphs if cases.split_of(name) == "reporting"]
+    rows, _ = measured(out, graphs=graphs, judges=["simulated", "strong"])
+    simulated, strong = (row.unseen for row in rows)
+    assert simulated.calibrated.share < 0.85 * min(
+        simulated.static.share, simulated.likeliest.share
+    )
+    assert strong.calibrated.area_above < min(strong.static.area_above, strong.likeliest.area_above)

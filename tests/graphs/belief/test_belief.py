@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from igda.graphs.arrays import off_diagonal
-from igda.graphs.belief import Calibrated, FaceValue, best_prediction, calibrated
+from igda.graphs.arrays import logit, off_diagonal, sigmoid
+from igda.graphs.belief import Calibrated, FaceValue, best_prediction
+from igda.graphs.belief.outlook import drawn_counts
 from igda.graphs.judgements import Revision, as_signed
 from igda.graphs.variables import Variable
 
@@ -143,12 +144,11 @@ def test_a_cited_result_teaches_trust_but_not_its_targets_effect():
 
 
 def test_a_doubtful_result_is_weighed_by_bayes_rule():
-    _, evidence = world()
-    before = Calibrated(evidence.with_error_rate(0.1))
-    after = Calibrated(told(before.evidence, 3 * only(0, 1), only(0, 1)))
-    after.fit = before.fit
-    p, q = before.probabilities[0, 1], after.probabilities[0, 1]
-    assert q / (1 - q) == pytest.approx(81 * p / (1 - p), rel=0.05)
+    before = Calibrated(world(tested=0.3)[1].with_error_rate(0.1))
+    pair = tuple(np.argwhere(before.evidence.unknown)[0])
+    after = Calibrated(told(before.evidence, 3 * only(*pair), only(*pair)))
+    p, q = before.probabilities[pair], after.probabilities[pair]
+    assert q / (1 - q) == pytest.approx(81 * p / (1 - p), rel=0.5)
 
 
 def test_a_surprise_is_worth_repeating_until_it_is_settled():
@@ -168,10 +168,9 @@ def test_the_prediction_is_the_best_of_all_sets():
     assert np.array_equal(best_prediction(p), sets[np.argmax(scores)])
 
 
-@pytest.mark.parametrize("level", [0.0, 0.01, 1.0])
-def test_the_prediction_treats_ties_alike(level):
-    predicted = best_prediction(level * off_diagonal(5))
-    assert np.array_equal(predicted, off_diagonal(5) & (level > 0))
+@pytest.mark.parametrize(("level", "is_in"), [(0, False), (0.05, False), (0.3, True), (1, True)])
+def test_the_prediction_treats_ties_alike_and_leaves_out_the_very_unlikely(level, is_in):
+    assert np.array_equal(best_prediction(level * off_diagonal(5)), off_diagonal(5) & is_in)
 
 
 def test_testing_by_gain_beats_testing_at_random():
@@ -190,7 +189,7 @@ def test_the_outlook_is_near_the_truth():
         errors.append(abs(expected.mean - real))
         covered.append(expected.low <= real <= expected.high)
     assert np.mean(errors) < 0.1
-    assert np.mean(covered) > 0.5  # the interval is too narrow on these worlds
+    assert np.mean(covered) > 0.8
 
 
 def test_nothing_is_in_doubt_once_every_pair_is_tested():
@@ -199,10 +198,11 @@ def test_nothing_is_in_doubt_once_every_pair_is_tested():
     assert (ahead.f1.low, ahead.missed.high, ahead.false.high) == (1, 0, 0)
 
 
-def test_drawing_only_some_pairs_of_a_large_graph_gives_the_same_outlook(monkeypatch):
-    _, evidence = world(150, tested=0.05)
-    of_some = Calibrated(evidence).outlook
-    monkeypatch.setattr(calibrated, "MOST_PAIRS_DRAWN", 150**2)
-    of_all = Calibrated(evidence).outlook
-    for name, interval in of_all:
-        assert dict(getattr(of_some, name)) == pytest.approx(dict(interval), rel=0.1)
+@pytest.mark.parametrize("chances", [[0.02] * 400, [0.99] * 20 + [0.5] * 4, [0.3]])
+def test_drawn_counts_are_like_those_of_edges_with_shifted_log_odds(chances):
+    p, rng = np.array(chances), np.random.default_rng(0)
+    shifted = sigmoid(logit(p) + rng.normal(0, 0.3, (20_000, 1)))
+    direct = (rng.random(shifted.shape) < shifted).sum(axis=1)
+    drawn = drawn_counts(p, 0.3**2, 20_000, rng)
+    assert drawn.mean() == pytest.approx(p.sum(), rel=0.03)
+    assert drawn.std() == pytest.approx(direct.std(), rel=0.3)

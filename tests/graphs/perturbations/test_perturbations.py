@@ -7,7 +7,7 @@ import pytest
 
 from igda.graphs.arrays import logit
 from igda.graphs.belief import best_prediction
-from igda.graphs.belief.calibrated import outlook_of
+from igda.graphs.belief.outlook import outlook_of
 from igda.graphs.experiments import MAX_PERTURBED_VARIABLES, Perturbation
 from igda.graphs.perturbations import Lab, Posterior, Reading, Shortcut, Trial, unresolved
 from igda.graphs.perturbations.inference import infer
@@ -91,9 +91,9 @@ def test_certainties_stand_against_the_readings_and_nothing_else_becomes_certain
 
 def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
     def interval(trials):
-        f1 = outlook_of(
-            np.count_nonzero(SIGNS), *believed(FLAT, trials).scores(SIGNS != 0, FLAT > -1)
-        ).f1
+        posterior, predicted = believed(FLAT, trials), SIGNS != 0
+        scores = posterior.scores(predicted, np.ones_like(predicted))
+        f1 = outlook_of(posterior.probabilities, predicted, *scores).f1
         return f1.low, f1.high
 
     world = lab_of(SIGNS)
