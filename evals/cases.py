@@ -4,7 +4,6 @@
 """
 
 import zlib
-from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -19,12 +18,21 @@ from igda.graphs.priors import Prior
 from igda.graphs.variables import Edge, Variable
 
 Split = Literal["training", "reporting"]
+TRAINING = {
+    *("alarm", "alzheimers_loops", "apoptosis", "asia", "aurora_kinase"),
+    *("b_cell", "brain", "cancer", "egf_tnf", "ferry_delays"),
+    *("flt3", "fungal_iron", "heart_fields", "hepar2", "lung_cancer"),
+    *("mapk", "neuropathic", "neuropathic_full", "oxidative_stress", "sex_determination"),
+    *("t_cell_receptor", "tf_network", "tlr5", "tooth_loss", "wind_tunnel"),
+    *("yeast_cycle",),
+}
+"""Every other one by name: among graphs and among pathways, those recalled and the rest."""
 MOST_VARIABLES = 50
 SIMULATED = "simulated from the true graph with noise; no language model"
 
 
 def split_of(name: str) -> Split:
-    return "training" if name in _training() else "reporting"
+    return "training" if name in TRAINING else "reporting"
 
 
 def published(split: Split) -> list[DescribedGraph]:
@@ -66,17 +74,6 @@ def as_prior(answers: Floats, graph: DescribedGraph, source: str = SIMULATED) ->
 
 def random_for(text: str) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(text.encode()))
-
-
-@cache
-def _training() -> set[str]:
-    """Every other one by name, among graphs and among pathways, recalled and not."""
-    return {
-        name
-        for names in (bundled.graph_names(), bundled.pathway_names())
-        for recalled in (True, False)
-        for name in [each for each in names if is_recalled(bundled.graph(each)) == recalled][::2]
-    }
 
 
 def write_simulated_recordings() -> None:

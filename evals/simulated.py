@@ -66,9 +66,10 @@ def partly_known(edges: Mask, rng: Generator) -> Floats:
 
 
 def noisy(edges: Mask, rng: Generator) -> Floats:
-    """Has a fair view of every pair, but may fail to answer for some targets."""
+    """Has a fair view of every pair, but may fail to answer for some variables."""
     log_odds = rng.uniform(2, 5) * edges + rng.normal(rng.uniform(-3.5, -2), 1.1, edges.shape)
-    return np.where(rng.random(len(edges)) < rng.choice([0, 0.15]), np.nan, _stated(log_odds))
+    failed = rng.random(len(edges)) < rng.choice([0, 0.15])
+    return np.where(failed | (failed[:, None] & (rng.random() < 0.5)), np.nan, _stated(log_odds))
 
 
 def incomplete(edges: Mask, rng: Generator) -> Floats:

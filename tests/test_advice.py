@@ -7,6 +7,7 @@ from igda import KnownGraph, Study, bundled
 from igda.evals import cases
 from igda.evals.bench import advice
 from igda.graphs.priors import Prior
+from igda.graphs.variables import Variable
 
 
 def study_of(variables, listed, confidence=90, default=-98, **settings):
@@ -36,8 +37,8 @@ def test_a_judge_that_is_right_is_believed_after_few_tests():
     assert len(study.results) < 0.25 * 20 * 19
 
 
-@pytest.mark.parametrize("name", ["cancer", "sachs", "alarm"])
-@pytest.mark.parametrize("answer", [-98, -90])
+@pytest.mark.parametrize("name", ["asia", "sachs", "alarm"])
+@pytest.mark.parametrize("answer", [-98, -90, -79, -50])
 def test_a_judge_that_says_no_to_everything_gives_no_edge(name, answer):
     assert not study_of(bundled.graph(name).variables, [], default=answer).graph().edges
 
@@ -59,6 +60,16 @@ def test_a_hub_does_not_pass_for_a_dense_graph(judge):
     before = real_f1(study, edges)
     study.tell({(hub, other): (hub, other) in edges for other in others})
     assert real_f1(study, edges) > before + 0.1
+
+
+def test_a_variable_that_the_judge_missed_changes_little_about_the_others():
+    graph = bundled.graph("tillage_runoff")
+    prior = bundled.prior_file("simulated", graph.name)
+    edges = [
+        len(Study.create(None, variables, prior=prior).graph().edges)
+        for variables in (graph.variables, [*graph.variables, Variable(name="wind")])
+    ]
+    assert edges[1] == pytest.approx(edges[0], rel=0.2)
 
 
 def test_a_likely_cycle_of_three_is_kept():

@@ -1,7 +1,7 @@
 """Whether the outlook can be relied on, for each kind of judge and each kind of graph.
 
-Each study runs until it says that it has reached the target. Published graphs and made-up ones
-are of the reporting split, so the belief's constants have seen none of them.
+Each study runs until it says that it has reached the target. Unless graphs are named, they are
+of the reporting split, so the belief's constants have seen none of them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -48,6 +48,8 @@ class Advice(BaseModel):
     graph: str
     held: list[bool]
     """Whether the interval held the real F1: before any result, and after each round."""
+    width: float
+    """The mean width of that interval."""
     error: float
     """The mean distance of the expected F1 from the real one."""
     reached: bool
@@ -70,8 +72,9 @@ def as_text(runs: Sequence[Advice]) -> str:
         return [
             name,
             len(own),
-            f"{fmean(held for run in own for held in run.held):.0%}",
-            f"{fmean(held for run in own for held in run.held[: EARLY_ROUNDS + 1]):.0%}",
+            f"{fmean(fmean(run.held) for run in own):.0%}",
+            f"{fmean(fmean(run.held[: EARLY_ROUNDS + 1]) for run in own):.0%}",
+            f"{fmean(run.width for run in own):.2f}",
             f"{fmean(run.error for run in own):.3f}",
             sum(run.reached for run in own),
             sum(run.reached and run.f1 < POOR_F1 for run in own),
@@ -83,7 +86,7 @@ def as_text(runs: Sequence[Advice]) -> str:
         **grouped(runs, lambda run: f"Graph: {run.shape}"),
         "All": list(runs),
     }
-    header = ["Kind", "Runs", "Interval held", f"To round {EARLY_ROUNDS}", "Error"]
+    header = ["Kind", "Runs", "Interval held", f"To round {EARLY_ROUNDS}", "Width", "Error"]
     header += [f"Claimed {GOOD_F1}", f"But below {POOR_F1}", "Experiments"]
     return table(header, [row(*group) for group in groups.items()])
 
@@ -114,6 +117,7 @@ def measure(case: Case) -> Advice:
         shape=case.shape,
         graph=case.graph.name,
         held=[expected.holds(real) for expected, real in rounds],
+        width=fmean(expected.high - expected.low for expected, _ in rounds),
         error=fmean(abs(expected.mean - real) for expected, real in rounds),
         reached=rounds[-1][0].reaches(GOOD_F1),
         f1=rounds[-1][1],

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,7 +12,7 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from igda.cli.terminal import say
 from igda.evals.fitting.lessons import HOW_COMMON, Case, training_cases
 from igda.evals.fitting.weights import USUAL_SPREAD, Table, descend
-from igda.graphs.arrays import Floats
+from igda.graphs.arrays import Floats, Mask
 from igda.graphs.belief import Calibrated
 from igda.graphs.belief.features import traits
 from igda.graphs.belief.stances import (
@@ -34,8 +35,8 @@ OWN_SPREADS = {
 OWN_EFFECTS = {"overconfident": ("source", "target")}
 """Such a judge has a habit for each variable, which the effects must undo."""
 TRAIT_LASSO = 2e-3
-COVERAGE = 0.9
-MISFITS = (0.4, 0.6, 0.8, 1.0)
+COVERAGE = 0.88
+MISFITS = (0.4, 0.6, 0.8, 1.0, 1.2)
 
 
 def fitted(cases: Sequence[Case]) -> Constants:
@@ -59,8 +60,8 @@ def fitted(cases: Sequence[Case]) -> Constants:
         }
         by_case = [
             [
-                table.lesson(belief, case.stance, case.truth)
-                for belief in case.stops(alone[case.stance])
+                table.lesson(belief, case.stance, truth)
+                for belief, truth in case.stops(alone[case.stance])
             ]
             for case in cases
         ]
@@ -112,21 +113,22 @@ def _affinities(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
 
 def _least_misfit(cases: Sequence[Case], constants: Constants) -> float:
     """With which the interval holds the real F1 often enough, for every kind of judge."""
-    stops = [(case, belief) for case in cases for belief in case.stops(constants)]
+    stops = [(case.kind, *stop) for case in cases for stop in case.stops(constants)]
     for constants.misfit in MISFITS:
-        held: dict[str, list[bool]] = {case.kind: [] for case in cases}
-        for case, belief in stops:
-            held[case.kind].append(_holds(belief, case))
-        say(f"{constants.misfit} " + " ".join(f"{k} {np.mean(v):.2f}" for k, v in held.items()))
-        if min(map(np.mean, held.values())) >= COVERAGE:
-            break
-    return constants.misfit
+        held: dict[str, list[bool]] = defaultdict(list)
+        for kind, belief, truth in stops:
+            held[kind].append(_holds(belief, truth))
+        worst = min(held, key=lambda kind: fmean(held[kind]))
+        say(f"At {constants.misfit}, the interval holds {fmean(held[worst]):.0%} for {worst}.")
+        if fmean(held[worst]) >= COVERAGE:
+            return constants.misfit
+    raise SystemExit("No misfit is large enough, so some stance is missing or wrong.")
 
 
-def _holds(belief: Calibrated, case: Case) -> bool:
+def _holds(belief: Calibrated, truth: Mask) -> bool:
     outlook = belief.outlook_within(belief.evidence.unsettled)
     assert outlook is not None
-    return outlook.f1.holds(score_masks(belief.predicted, case.truth).f1)
+    return outlook.f1.holds(score_masks(belief.predicted, truth).f1)
 
 
 if __name__ == "__main__":

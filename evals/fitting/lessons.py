@@ -67,20 +67,31 @@ class Case(NamedTuple):
     evidence: Evidence
     weight: float
 
-    def stops(self, constants: Constants) -> Iterator[Calibrated]:
-        """The belief along a study that it leads itself."""
+    def stops(self, constants: Constants) -> Iterator[tuple[Calibrated, Mask]]:
+        """The belief and the truth along a study that the belief leads, and after one whole hub."""
         belief, size = Calibrated(self.evidence, constants), len(self.truth)
-        luck = np.random.default_rng(0).random(size**2)
-        yield belief
+        rng = cases.random_for(str(self.truth.tolist()))
+        luck, pairs = rng.random(size**2), off_diagonal(size)
+        yield belief, self.truth
         for share in _STOPS:
-            evidence, done = belief.evidence, len(belief.evidence.results)
             chosen = np.zeros((size, size), bool)
             best_first = np.lexsort((luck, -belief.gains.ravel()))
-            chosen.flat[best_first[: round(share * size * (size - 1)) - done]] = True
-            outcomes = zip(evidence.edges(chosen), self.truth[chosen].tolist(), strict=True)
-            if results := [Result(id_, 1, id_, *each) for id_, each in enumerate(outcomes, done)]:
-                belief = Calibrated(evidence.with_results(results), constants)
-                yield belief
+            chosen.flat[best_first[: round(share * pairs.sum()) - belief.evidence.tested.sum()]] = (
+                True
+            )
+            if chosen.any():
+                belief = Calibrated(_told(belief.evidence, chosen, self.truth), constants)
+                yield belief, self.truth
+        if self.truth.any():
+            row = pairs & (np.arange(size) == rng.integers(size))[:, None]
+            with_hub = self.truth | (row & (rng.random(size) < rng.uniform(0, 0.9)))
+            yield Calibrated(_told(self.evidence, row, with_hub), constants), with_hub
+
+
+def _told(evidence: Evidence, pairs: Mask, truth: Mask) -> Evidence:
+    outcomes = zip(evidence.edges(pairs), truth[pairs].tolist(), strict=True)
+    first = len(evidence.results)
+    return evidence.with_results([Result(n, 1, n, *each) for n, each in enumerate(outcomes, first)])
 
 
 def training_cases() -> list[Case]:

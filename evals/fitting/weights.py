@@ -15,7 +15,7 @@ from igda.graphs.belief.regression import Normal, Pairs, normal_near, regress
 from igda.graphs.belief.stances import Constants
 
 STEPS, BATCH, RATE = 1200, 32, 0.06
-MEAN_RIDGE, SPREAD_RIDGE = 1e-5, 2e-4
+MEAN_RIDGE, SPREAD_RIDGE = 1e-5, 8e-4
 """These hold the means that the lessons leave free near 0, and such spreads near `USUAL_SPREAD`."""
 USUAL_SPREAD = 0.4
 

@@ -20,7 +20,7 @@ LEAST_DOUBT = 1e-9
 DECIMALS = 4
 DRAWS = 1_000
 CLEAR_NO = -80
-"""A pair that the judge puts this low is predicted only once it is more likely than not."""
+"""A pair that the judge puts this low, or lowest, is predicted only if more likely than not."""
 
 
 class StanceFit(BaseModel):
@@ -58,9 +58,8 @@ class Calibrated(Belief):
     @cached_property
     def probabilities(self) -> Floats:
         evidence = self.evidence
-        certain = ~evidence.unsettled | (evidence.decided & (evidence.error_rate == 0))
         present = np.where(evidence.unsettled, evidence.found, evidence.required)
-        return np.where(certain, present, self._mixed(self._by_stance))
+        return np.where(evidence.certain, present, self._mixed(self._by_stance))
 
     @cached_property
     def predicted(self) -> Mask:
@@ -73,7 +72,8 @@ class Calibrated(Belief):
         if evidence.observed is not None:
             shown |= ~np.isnan(evidence.observed).all(axis=0)
         overruled = ~np.isnan(evidence.judged) & (p > 0.5)
-        return np.asarray(shown | overruled | (evidence.judged > CLEAR_NO))
+        lowest = np.nanmin(evidence.judged, initial=-1)
+        return np.asarray(shown | overruled | (evidence.judged > max(lowest, CLEAR_NO)))
 
     def outlook_within(self, part: Mask) -> Outlook | None:
         """From counts drawn from the belief, by a fixed seed so that it always reads the same."""

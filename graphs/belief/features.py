@@ -19,6 +19,8 @@ DOUBT = 0.01
 """No answer of the judge is taken as surer than this."""
 NO = 0.1
 """Up to this chance an answer is wholly a no. It turns into a yes by one half."""
+MANY_YESES = 3
+"""For each variable."""
 LEAST_SPREAD = 0.3
 """Keeps slight differences between nearly equal answers slight."""
 STEM_LENGTH = 5
@@ -26,6 +28,8 @@ STEM_LENGTH = 5
 
 class _Judged(NamedTuple):
     missing: Mask
+    counted: Mask
+    """In its averages. A few missing answers are left out, and many make it a list of yeses."""
     chance: Floats
     """The stated probability, or a no where it stated none."""
     log_odds: Floats
@@ -55,17 +59,20 @@ def features(evidence: Evidence) -> dict[str, Floats]:
 
 def traits(confidences: Floats) -> dict[str, float]:
     """What can be said of a judge before any result. Each is near 0 for a middling one."""
-    judged, pairs = _on_our_scales(confidences), off_diagonal(len(confidences))
-    claimed = judged.chance[pairs] - judged.chance[pairs].min()
+    judged = _on_our_scales(confidences)
+    pairs = judged.counted
     joined = ((judged.chance > 0.5) | (judged.chance.T > 0.5)).any(axis=0)
+    claimed = judged.chance[pairs] - judged.chance[pairs].min()
+    variables = np.flatnonzero((pairs | pairs.T).any(axis=0))
     return {
         "constant": 1.0,
         "symmetry": float(2 * (judged.standard * judged.standard.T)[pairs].mean() - 1),
-        "density": float(np.log(np.clip(claimed.sum() / len(pairs), 0.25, 16) / 2)),
+        "density": float(np.log(np.clip(claimed.sum() / len(variables), 0.25, 16) / 2)),
+        "excess": float(np.log(max((judged.chance > 0.5).sum() / len(variables) / MANY_YESES, 1))),
         "listed": float(4 * (claimed > 0.02).mean() - 1),
         "silent": float(not claimed.any()),
         "sureness": float(4 * claimed @ claimed / (claimed.sum() + DOUBT) - 2),
-        "gaps": float(np.sqrt(1 - joined.mean())),
+        "gaps": float(np.sqrt(1 - joined[variables].mean())),
     }
 
 
@@ -76,9 +83,10 @@ def _on_our_scales(confidences: Floats) -> _Judged:
     chance = np.clip((confidences + 100) / 200, DOUBT, 1 - DOUBT)
     chance[missing] = DOUBT
     log_odds = logit(chance)
-    said = log_odds[pairs]
+    counted = ~missing if missing[pairs].mean() < 0.5 else pairs
+    said = log_odds[counted]
     standard = (log_odds - said.mean()) / max(said.std(), LEAST_SPREAD)
-    return _Judged(missing, chance * pairs, log_odds * ~missing, standard * ~missing)
+    return _Judged(missing, counted, chance * pairs, log_odds * ~missing, standard * ~missing)
 
 
 def _levels(judged: _Judged) -> dict[str, Floats]:

@@ -26,6 +26,8 @@ def drawn_counts(p: Floats, variance: float, draws: int, rng: np.random.Generato
     The counts are beta-binomial, with the right mean and about the right spread.
     """
     mean = p.sum()
+    if mean > len(p) / 2:  # the rarer outcome has the longer tail
+        return len(p) - drawn_counts(1 - p, variance, draws, rng)
     trials = np.ceil(mean**2 / max(p @ p, _TINY**2) - _TINY)
     chance = np.clip(mean / max(trials, 1), _TINY, 1 - _TINY)
     chances = rng.beta(1 / (variance * (1 - chance)), 1 / (variance * chance), draws)

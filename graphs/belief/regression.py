@@ -13,7 +13,7 @@ import numpy as np
 
 from igda.graphs.arrays import Floats, Ints, Mask, sigmoid
 
-TAIL = 2
+TAIL = 1
 """The degrees of freedom of the effects' priors."""
 MAX_STEPS = 50
 TOLERANCE = 0.02
@@ -103,7 +103,7 @@ def regress(seen: Pairs, prior: Normal) -> Posterior:
         mode, height = mode + step, reached
         if promised < TOLERANCE:
             break
-    support = height - precision.log_determinant() / 2 - np.log(near.spread).sum()
+    support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
     return Posterior(mode, precision.covariance(len(seen.features)), float(support), precision)
 
 

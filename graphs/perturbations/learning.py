@@ -13,9 +13,9 @@ from igda.graphs.perturbations.sampler import STRENGTHS, Noise, Tally
 DENSITY = Weight(0, 0.3)
 TRUST_IN_YES = Weight(0, 0.1)
 TRUST_IN_NO = Weight(0, 0.2)
-TRUST_IN_LIKELY = Weight(0, 0.5)
-"""For pairs above one half: a judge that proves right deserves more than it was first given."""
-USELESS = REVERSED = Weight(0, 0.1, least=-0.5, most=1.1, tail=1)
+TRUST_IN_LIKELY = Weight(0, 1.2)
+"""For likely pairs: a judge that proves right deserves more than it was first given."""
+USELESS = REVERSED = Weight(0, 0.1, least=-1.1, most=1.1, tail=1)
 """At 1, the judge knows nothing, or knows the links and has them the wrong way round."""
 SOURCE_SPREAD, TARGET_SPREAD = 0.5, 0.4
 """Some variables are hubs."""
@@ -62,7 +62,7 @@ class FirstGuess:
         usual = logit(sigmoid(guessed[self._open]).mean()) if self._open.any() else 0
         yes, no = np.maximum(guessed - usual, 0), np.minimum(guessed - usual, 0)
         one, said = np.ones_like(prior), (yes + no) * self._open
-        features = np.array([one, yes, no, np.maximum(guessed, 0), -said, said.T - said])
+        features = np.array([one, yes, no, np.clip(guessed + 1, 0, 1), -said, said.T - said])
         self._edge_features = features * self._open
         weights = [DENSITY, TRUST_IN_YES, TRUST_IN_NO, TRUST_IN_LIKELY, USELESS, REVERSED]
         # Doubt about the weights draws chances towards one half. This much undoes that.

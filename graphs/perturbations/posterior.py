@@ -20,7 +20,7 @@ SAMPLED_EDGE = np.dtype(
         ("passes_first", "<f2"),  # and a perturbation of its source. 0 if it never shows.
     ]
 )
-MISFIT = 0.4
+MISFIT = 0.7
 """The spread of the logarithm of a factor on a graph's errors, for what the model leaves out."""
 
 
@@ -50,7 +50,7 @@ class Posterior:
         graphs, found = edges["graph"], predicted[edges["source"], edges["target"]]
         hits = np.bincount(graphs[found], minlength=self.graph_count)
         missed = np.bincount(graphs[~found], minlength=self.graph_count)
-        misfit = np.exp(MISFIT * np.random.default_rng(0).standard_normal(self.graph_count))
+        misfit = np.random.default_rng(0).lognormal(-(MISFIT**2) / 2, MISFIT, self.graph_count)
         claimed = predicted.sum()
         false = np.minimum(np.rint((claimed - hits) * misfit), claimed)
         return Scores(claimed - false, np.rint(missed * misfit))

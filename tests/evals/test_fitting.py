@@ -14,7 +14,7 @@ def test_the_gradient_is_that_of_the_loss_on_untested_pairs(monkeypatch):
     graph = cases.made_up("sparse", 12, "test")
     case = case_of("overconfident", graph, cases.simulated_answers("overconfident", graph))
     table = weights.Table(shipped())
-    lesson = table.lesson(list(case.stops(shipped()))[4], case.stance, case.truth)
+    lesson = table.lesson(list(case.stops(shipped()))[4][0], case.stance, case.truth)
 
     def loss(values):
         means, spreads = lesson.places

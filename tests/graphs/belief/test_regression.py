@@ -29,7 +29,7 @@ def test_the_block_solver_agrees_with_a_dense_design(monkeypatch):
     penalty = np.where(is_effect, (TAIL + 1) * np.log1p(squares / (TAIL + 1)), squares).sum() / 2
     precision = design.T * (p * (1 - p)) @ design + np.diag(1 / variance)
     height = np.log(np.where(found, p, 1 - p)).sum() - penalty
-    support = height - np.linalg.slogdet(precision)[1] / 2 - np.log(variance).sum() / 2
+    support = height - np.linalg.slogdet(precision)[1] / 2 - np.log(prior.spread).sum()
     assert design.T @ (found - p) == pytest.approx(distance / variance, abs=0.01)
     assert posterior.shared_covariance == pytest.approx(np.linalg.inv(precision)[:3, :3], abs=0.01)
     assert posterior.support - SURE_LOG_ODDS * found.sum() == pytest.approx(support, abs=0.05)
