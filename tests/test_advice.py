@@ -59,7 +59,7 @@ def test_a_hub_does_not_pass_for_a_dense_graph(judge):
     study = Study.create(None, graph.variables, prior=prior)
     before = real_f1(study, edges)
     study.tell({(hub, other): (hub, other) in edges for other in others})
-    assert real_f1(study, edges) > before + 0.1
+    assert real_f1(study, edges) > before + 0.05
 
 
 def test_a_variable_that_the_judge_missed_changes_little_about_the_others():

@@ -18,6 +18,8 @@ SURE_LOG_ODDS = 50.0
 LEAST_DOUBT = 1e-9
 """Only a result or stated knowledge makes a pair certain."""
 DECIMALS = 4
+HOPELESS = 20
+"""A stance this far behind in log likelihood is not worth fitting closely."""
 DRAWS = 1_000
 CLEAR_NO = -80
 """A pair that the judge puts this low, or lowest, is predicted only if more likely than not."""
@@ -106,10 +108,13 @@ class Calibrated(Belief):
         tested = evidence.decided & evidence.unsettled  # stated knowledge teaches nothing
         has_data = evidence.observed is not None
         stances = self.constants.first_stances(traits(evidence.judged), data=has_data)
-        posteriors = [
-            regress(self.pairs(tested, names), prior.for_size(len(tested)))
-            for (names, prior), _ in stances.values()
-        ]
+        stances = dict(sorted(stances.items(), key=lambda each: -each[1][1]))
+        posteriors: list[Posterior] = []
+        for (names, prior), _ in stances.values():
+            floor = max((each.support for each in posteriors), default=-np.inf) - HOPELESS
+            posteriors.append(
+                regress(self.pairs(tested, names), prior.for_size(len(tested)), floor)
+            )
         support = np.array([posterior.support for posterior in posteriors])
         shares = [share for _, share in stances.values()] * np.exp(support - support.max())
         shares *= shares > shares.sum() * 10**-DECIMALS

@@ -61,14 +61,15 @@ def traits(confidences: Floats) -> dict[str, float]:
     """What can be said of a judge before any result. Each is near 0 for a middling one."""
     judged = _on_our_scales(confidences)
     pairs = judged.counted
-    joined = ((judged.chance > 0.5) | (judged.chance.T > 0.5)).any(axis=0)
+    yeses = judged.chance > 0.5
+    joined = np.asarray((yeses | yeses.T).any(axis=0))
     claimed = judged.chance[pairs] - judged.chance[pairs].min()
     variables = np.flatnonzero((pairs | pairs.T).any(axis=0))
     return {
         "constant": 1.0,
         "symmetry": float(2 * (judged.standard * judged.standard.T)[pairs].mean() - 1),
         "density": float(np.log(np.clip(claimed.sum() / len(variables), 0.25, 16) / 2)),
-        "excess": float(np.log(max((judged.chance > 0.5).sum() / len(variables) / MANY_YESES, 1))),
+        "excess": float(np.log(max(yeses.sum() / len(variables) / MANY_YESES, 1))),
         "listed": float(4 * (claimed > 0.02).mean() - 1),
         "silent": float(not claimed.any()),
         "sureness": float(4 * claimed @ claimed / (claimed.sum() + DOUBT) - 2),

@@ -81,7 +81,8 @@ def split(coefficients: Floats, size: int) -> tuple[Floats, Floats, Floats]:
     return coefficients[: -2 * size], coefficients[-2 * size : -size], coefficients[-size:]
 
 
-def regress(seen: Pairs, prior: Normal) -> Posterior:
+def regress(seen: Pairs, prior: Normal, useless_below: float = -np.inf) -> Posterior:
+    """It gives up early if its support is far from reaching `useless_below`."""
     mode = prior.mean
     log_odds = seen.log_odds(mode)
     height = _log_posterior(seen, prior, mode, log_odds)
@@ -101,9 +102,9 @@ def regress(seen: Pairs, prior: Normal) -> Posterior:
                 break
             step /= 2
         mode, height = mode + step, reached
-        if promised < TOLERANCE:
+        support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
+        if promised < TOLERANCE or support + 4 * promised < useless_below:
             break
-    support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
     return Posterior(mode, precision.covariance(len(seen.features)), float(support), precision)
 
 

@@ -64,6 +64,7 @@ RELIANCES = {
     "data a hint": Reliance(scale=0.35, share=0.2),
     "data trusted": Reliance(scale=1.0, share=0.7),
 }
+_NO_DATA = {"no data": Reliance(scale=0.0, share=1.0)}
 
 
 class Priors(BaseModel):
@@ -94,11 +95,10 @@ class Constants(BaseModel):
         self, traits: dict[str, float], *, data: bool
     ) -> dict[str, tuple[Stance, float]]:
         """Each stance with its probability. With data, each splits by how far it relies on it."""
-        reliances = RELIANCES if data else {"no data": Reliance(scale=0.0, share=1.0)}
         return {
             f"{name}, {how}": (self.stance(name, reliance.scale), share * reliance.share)
             for name, share in zip(self.stances, self._first_shares(traits).tolist(), strict=True)
-            for how, reliance in reliances.items()
+            for how, reliance in (RELIANCES if data and name != "empty" else _NO_DATA).items()
         }
 
     def stance(self, name: str, reliance: float) -> Stance:

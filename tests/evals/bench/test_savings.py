@@ -8,7 +8,6 @@ import pytest
 from igda import KnownGraph, Study, bundled
 from igda.agents import selectors
 from igda.agents.methods import Method
-from igda.evals import cases
 from igda.evals.bench import savings
 from igda.evals.bench.options import FIXED_DEFAULTS, Options
 from igda.graphs.belief import FaceValue
@@ -31,7 +30,7 @@ def directly(method):
 
 
 def likeliest_first(belief, step):
-    untried = selectors.untried(belief.evidence)
+    untried = belief.evidence.unknown
     return selectors.best(step, belief.confidences + 101, untried, lambda _: "")
 
 
@@ -58,8 +57,7 @@ def test_it_measures_a_folder_of_priors_on_the_graphs_that_need_experiments(out,
 
 
 def test_the_default_beats_both_rivals_on_graphs_that_it_was_not_fitted_on(out):
-    graphs = ["covid", "sachs", "lac_operon", "alzheimers", "sangiovese", "macquarie_island"]
-    graphs = [name for name in graphs if cases.split_of(name) == "reporting"]
+    graphs = ["covid", "sachs", "lac_operon", "sangiovese", "macquarie_island"]
     rows, _ = measured(out, graphs=graphs, judges=["simulated", "strong"])
     simulated, strong = (row.unseen for row in rows)
     assert simulated.calibrated.share < 0.85 * min(

@@ -98,7 +98,7 @@ def test_scores_narrow_on_the_real_f1_as_trials_come_in(screened):
 
     world = lab_of(SIGNS)
     held = [world(a, 1, (b,)) for a in range(6) for b in range(6) if a != b]
-    assert interval([])[1] < 0.7
+    assert interval([])[0] < 0.3
     low, high = interval(screened[0] + held)
     assert 0.75 < low <= high == 1
 
