@@ -254,6 +254,14 @@ def test_each_row_of_a_sheet_of_repeats_is_a_run(tmp_path):
     study.write_sheet(sheet)
 
 
+def test_a_sheet_of_repeats_that_follow_a_first_result_counts_once(tmp_path):
+    study, sheet = farm_study(), tmp_path / "results.csv"
+    sheet.write_text("source,target,result,round\nrain,soil,yes,1\n")
+    study.tell(sheet)
+    sheet.write_text("source,target,result,round\nrain,soil,no,1\nrain,soil,no,1\n")
+    assert [study.tell(sheet, repeat=True), study.tell(sheet, repeat=True)] == [2, 0]
+
+
 def test_a_repeat_from_another_round_counts_although_it_agrees(tmp_path):
     study, sheet = farm_study(), tmp_path / "results.csv"
     study.tell({RAIN_SOIL: True})

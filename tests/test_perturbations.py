@@ -171,10 +171,63 @@ def test_replicates_on_a_sheet_each_count_once_however_often_it_is_told(sheet):
     assert sorted(each["RSK"] for each in outcomes(study)) == ["down", "unchanged", "up"]
 
 
-def test_a_sheet_told_as_a_repeat_counts_only_the_rows_of_its_round_that_differ(sheet):
+@pytest.mark.parametrize("repeat", [False, True])
+@pytest.mark.parametrize(
+    "tellings",
+    [
+        [["down,down", "down,up"], ["down,up", "down,down"]],
+        [[",", "down,down"], ["down,up", "down,down"]],
+        [["down,"], ["down,down"], ["down,down", "down,up"]],
+        [["down,", "up,"], ["up,down", "down,down"]],
+        [["down,down", "down,"], ["down,down,up", "down,down"]],
+    ],
+    ids=[
+        "sorted",
+        "filled out of order",
+        "filled and added to",
+        "filled and sorted",
+        "filled alike",
+    ],
+)
+def test_replicates_end_as_the_last_sheet_has_them(sheet, tellings, repeat):
     study = start()
+    for rows in tellings:
+        runs = [[*row.split(","), ""][:3] for row in rows]
+        study.tell(sheet(*(",".join(["MEK", *run, "1"]) for run in runs)), repeat=repeat)
+    held = [[each.get(name, "") for name in ("ERK", "RSK", "AKT")] for each in outcomes(study)]
+    assert sorted(held) == sorted(runs)
+
+
+def test_a_second_sheet_of_replicates_counts_once_however_often_it_is_told(sheet):
+    study = start()
+    study.tell(sheet("MEK,down,unchanged,,1"))
+    more = sheet("MEK,down,down,,1", "MEK,up,down,,1")
+    assert [study.tell(more, repeat=True), study.tell(more, repeat=True)] == [2, 0]
+
+
+def test_one_replicate_is_corrected_or_withdrawn_and_the_others_stay(sheet):
+    study = start()
+    study.tell(sheet("MEK,down,down,,1", "MEK,down,,,1"))
+    rows = sheet("MEK,down,,,1", "MEK,down,up,,1")
+    assert study.tell(rows, replace=True) == 1
+    assert outcomes(study) == [{"ERK": "down"}, {"ERK": "down", "RSK": "up"}]
+    study.withdraw(MEK, id=study.results[1].id)
+    assert (study.tell(rows), outcomes(study)) == (0, [{"ERK": "down"}])
+
+
+def test_more_readings_join_their_run_although_a_later_one_failed():
+    study = start()
+    for readings in ({"ERK": "down"}, None, {"ERK": "down", "AKT": "up"}):
+        study.tell({MEK: readings})
+    assert outcomes(study) == [None, {"ERK": "down", "AKT": "up"}]
+
+
+def test_a_sheet_told_as_a_repeat_counts_only_the_rows_of_its_round_that_differ(sheet):
+    study = start(observer=(notices := Notices()))
     study.tell(sheet("MEK,down,,,1", "RAF,down,,,1"))
     assert study.tell(sheet("MEK,down,,,1", "RAF,unchanged,,,1"), repeat=True) == 1
+    assert "not counted again" in notices.text
+    assert study.tell(sheet("MEK,down,,,"), repeat=True) == 1
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ An answer is about one run of an experiment, and `_Telling.same_run` finds that 
 none, the answer is new. With one, it restates that result, adds to it, or corrects it.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from typing import Literal
 
 from igda.agents.record import events
@@ -24,7 +24,7 @@ from igda.graphs.experiments import (
     known_answer,
     known_experiment,
 )
-from igda.graphs.outcomes import combined, contradicts, word_for
+from igda.graphs.outcomes import Outcome, combined, contradicts, word_for
 from igda.graphs.variables import Edge
 
 Intent = Literal["report", "correction", "repeat"]
@@ -52,9 +52,9 @@ def tell(
     """All of the answers or an error. What the study already holds gives no event."""
     answers = [known_answer(answer, state.evidence.index) for answer in answers]
     telling = _Telling(state, answers, intent, seen, from_sheet)
-    for answer, run in telling.runs():
+    for answer, nearest in telling.runs():
         _check(state, answer)
-        telling.take(answer, telling.same_run(answer, run))
+        telling.take(answer, telling.same_run(answer, nearest))
     return telling.events()
 
 
@@ -79,33 +79,35 @@ class _Telling:
         self._notes: list[Event] = []
         self._conflicts: list[str] = []
 
-    def runs(self) -> Iterator[tuple[Answer, int | None]]:
-        """Each answer once. Several runs of one experiment in one round have their numbers."""
+    def runs(self) -> Iterator[tuple[Answer, Result | None]]:
+        """Each answer once, with the earlier result that it is most likely about."""
         groups = defaultdict(list)
         for answer in self._answers:
             groups[self._occasion(answer)].append(answer)
-        numbers = Counter[object]()
-        for answer in self._answers:
-            group = groups[occasion := self._occasion(answer)]
-            if isinstance(answer.experiment, Perturbation) or self._intent == "repeat":
-                yield answer, numbers[occasion] if len(group) > 1 else None
-            elif answer.outcome != group[0].outcome:
-                raise IgdaError(f"Two answers for {answer.experiment} disagree. {_ADVICE}")
-            elif not numbers[occasion]:
-                yield answer, None
-            numbers[occasion] += 1
+        for (experiment, asked_in), group in groups.items():
+            results = self._results_of(experiment, asked_in)
+            if len(group) > 1 and (
+                isinstance(experiment, Perturbation) or self._intent == "repeat"
+            ):
+                yield from zip(group, _paired(group, results), strict=True)
+            elif any(answer.outcome != group[0].outcome for answer in group):
+                raise IgdaError(f"Two answers for {experiment} disagree. {_ADVICE}")
+            else:
+                yield group[0], self._nearest(group[0], results)
 
-    def same_run(self, answer: Answer, run: int | None) -> Result | None:
+    def same_run(self, answer: Answer, old: Result | None) -> Result | None:
         """The result that this answer restates or corrects. None if it is of a new run."""
         if answer.corrects:
             return self._by_id(answer)
-        if not (old := self.nearest(answer, run)):
+        if not old:
             return None
-        is_open = self._is_open(answer)
+        # Withdrawing one of a round's runs can open its proposal again, while the others stand.
+        is_open = self._is_open(answer) and not answer.round == old.asked_in == old.round
         if self._intent == "correction":
             return None if is_open and answer.round else old
         if self._intent == "repeat":
-            return old if answer.round and _restates(answer, old) and not is_open else None
+            is_retold = _restates(answer, old) or _extends(answer, old)
+            return old if answer.round and is_retold and not is_open else None
         if is_open and self._from_sheet and not answer.round:
             raise IgdaError(
                 f"{_named(old.experiment)} has a result, and is asked again. Say in a column "
@@ -115,18 +117,6 @@ class _Telling:
         # is told again may have been edited, so it has to say which is meant.
         differs = bool(old.readings) and contradicts(old.outcome, answer.outcome)
         return None if is_open or (differs and not self._from_sheet) else old
-
-    def nearest(self, answer: Answer, run: int | None) -> Result | None:
-        """Of the results of its round and number, the last that it restates, or else the last."""
-        experiment, asked_in = self._occasion(answer)
-        results = self._earlier[experiment]
-        if asked_in is not None:
-            unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
-            results = [r for r in results if r.asked_in == asked_in] or unlabelled
-        if run is not None:
-            results = sorted(results, key=lambda result: result.experiment_id)[run : run + 1]
-        restated = [r for r in results if self._intent != "correction" and _restates(answer, r)]
-        return (restated or results)[-1] if results else None
 
     def take(self, answer: Answer, old: Result | None) -> None:
         experiment, _, note, round_, _ = answer
@@ -170,6 +160,20 @@ class _Telling:
         """A test that cannot be wrong is done once, so its round tells it from no other."""
         recurs = self._state.evidence.error_rate or isinstance(answer.experiment, Perturbation)
         return answer.experiment, answer.round if recurs or self._intent == "repeat" else None
+
+    def _results_of(self, experiment: Experiment, asked_in: int | None) -> list[Result]:
+        results = self._earlier[experiment]
+        if asked_in is None:
+            return results
+        unlabelled = [r for r in results if r.asked_in is None and r.round >= asked_in]
+        return [r for r in results if r.asked_in == asked_in] or unlabelled
+
+    def _nearest(self, answer: Answer, results: list[Result]) -> Result | None:
+        """The last that it restates or else extends. Failing that, or to correct, the last."""
+        for fits in (_restates, _extends) if self._intent != "correction" else ():
+            if fitting := [result for result in results if fits(answer, result)]:
+                return fitting[-1]
+        return results[-1] if results else None
 
     def _is_open(self, answer: Answer) -> bool:
         """A result from an earlier round does not answer a repeat that is open now."""
@@ -215,14 +219,20 @@ def less_what_was_taken_back(
     gone = defaultdict(list)
     for result in state.evidence.withdrawn:
         gone[result.experiment].append(result)
-    telling, kept, left_out = _Telling(state, answers), [], []
-    for answer, run in telling.runs():
+    standing = {result.experiment_id for result in state.evidence.results} if gone else set()
+    kept, left_out = [], []
+    for answer, now in _Telling(state, answers).runs():
         stale = [
             old
             for old in gone[answer.experiment]
-            if answer.round in (None, old.asked_in) and not contradicts(old.outcome, answer.outcome)
+            if answer.round in (None, old.asked_in)
+            and not contradicts(old.outcome, answer.outcome)
+            # An earlier version of another run that stands says nothing of this one.
+            and (
+                old.experiment_id not in standing
+                or (now and now.experiment_id == old.experiment_id)
+            )
         ]
-        now = telling.nearest(answer, run) if stale else None
         if isinstance(readings := answer.outcome, dict):
             names = {name for old in stale for name in old.readings if readings.get(name)}
             names -= now.readings.keys() if now else set()
@@ -250,8 +260,37 @@ def withdraw(
     return [events.Withdrawn(ids=[_if_seen(results[-1], seen).id])]
 
 
+def _paired(answers: Sequence[Answer], results: Sequence[Result]) -> list[Result | None]:
+    """For each of several runs, its own earlier result, if it has one.
+
+    Rows are sorted, and filled in any order. So what they say decides first, and then their place.
+    """
+    results = sorted(results, key=lambda result: result.experiment_id)
+
+    def distance(row: int, place: int) -> tuple[bool, bool, bool, int]:
+        answer, old = answers[row], results[place]
+        restates, extends = _restates(answer, old), _extends(answer, old)
+        return not (restates and extends), not extends, not restates, abs(row - place)
+
+    places: dict[int, int] = {}
+    pairs = product(range(len(answers)), range(len(results)))
+    for row, place in sorted(pairs, key=lambda pair: distance(*pair)):
+        if row not in places and place not in places.values():
+            places[row] = place
+    return [results[places[row]] if row in places else None for row in range(len(answers))]
+
+
 def _restates(answer: Answer, old: Result) -> bool:
-    return combined(old.outcome, answer.outcome, replace=False) == old.outcome
+    return _covers(old.outcome, answer.outcome)
+
+
+def _extends(answer: Answer, old: Result) -> bool:
+    return _covers(answer.outcome, old.outcome)
+
+
+def _covers(one: Outcome, other: Outcome) -> bool:
+    """Whether the one says all that the other does."""
+    return combined(one, other, replace=False) == combined(None, one, replace=False)
 
 
 def _conflict(old: Result, answer: Answer) -> str:

@@ -176,7 +176,9 @@ class Study:
 
         after = self.journal.commit(decide)
         of_a_sheet = from_sheet and len(answers) > 1
-        for notice in limits.news(before, after, of_a_sheet=of_a_sheet, as_repeats=repeat):
+        for notice in limits.news(
+            before, after, of_a_sheet=of_a_sheet, repeats=len(answers) * repeat
+        ):
             self._observer.notice(notice)
         if after.evidence.error_rate and not before.evidence.error_rate:
             self._observer.notice(surprises.on_disagreement(after.evidence.error_rate))

@@ -84,10 +84,8 @@ def total_effects(evidence: Evidence) -> str | None:
     )
 
 
-def news(
-    before: StudyState, after: StudyState, *, of_a_sheet: bool, as_repeats: bool
-) -> Iterator[str]:
-    """What to say of the results that were just told."""
+def news(before: StudyState, after: StudyState, *, of_a_sheet: bool, repeats: int) -> Iterator[str]:
+    """What to say of the results that were just told, of which so many were told as repeats."""
     old, now = before.evidence, after.evidence
     told = {result.experiment_id: result.outcome for result in now.results_of(after.round)}
     for gone in now.withdrawn[len(old.withdrawn) :] if of_a_sheet else ():
@@ -101,7 +99,12 @@ def news(
         and done.get(new.experiment, new.experiment_id) != new.experiment_id
         and not (of_a_sheet and new.asked_in)
     ]
-    if again and not as_repeats:
+    if repeats > after.last_result_id - before.last_result_id:
+        yield (
+            "A row that the study already holds for its round was not counted again. If it is a "
+            "further run, tell it with its round left blank."
+        )
+    if again and not repeats:
         yield (
             f"Told before, so this counts as a repeat: {some(again)}. If you meant a correction, "
             "withdraw it, and tell it with --replace."
