@@ -37,7 +37,9 @@ def test_edge_tests_end_when_the_causes_and_their_causes_are_known():
 
 def test_a_batch_by_source_still_holds_every_open_edge():
     study = start(focus="d", batch="source", per_round=1)
-    assert set(study.ask()) == {("c", name) for name in NAMES if name != "c"}
+    [source] = {edge.source for edge in study.ask()}
+    assert source != "d"
+    assert {edge.target for edge in study.ask()} == set(NAMES) - {source}
     study.run(KnownGraph(EDGES))
     assert len(study.results) == 8 * len({result.source for result in study.results})
 

@@ -263,7 +263,7 @@ def test_failed_experiments_are_no_trial_of_the_judge():
 
 
 def test_open_proposals_follow_what_the_lab_now_says():
-    study = start(per_round=4)
+    study = start(per_round=2 * len(NAMES))  # more than there are without holding
     study.amend(variables=[{"name": name, "direction": "up"} for name in NAMES])
     assert (study.round, {each.direction for each in study.ask()}) == (1, {"up"})
     assert any(each.held for each in study.ask())

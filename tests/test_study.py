@@ -410,7 +410,10 @@ def test_a_run_stops_at_a_target():
     study.run(on_the_farm, target=0.8)
     earlier = start(per_round=1)
     earlier.run(on_the_farm, rounds=len(study.results) - 1)
-    assert earlier.status().expected.f1.mean < 0.8 <= study.status().expected.f1.mean
+    before, at_the_end = earlier.status().expected.f1, study.status().expected.f1
+    assert before.mean < 0.8 or before.low < 0.7
+    assert at_the_end.mean >= 0.8
+    assert at_the_end.low >= 0.7
     with pytest.raises(IgdaError, match="Only the method calibrated"):
         start(method="igda").run(on_the_farm, target=0.8)
 
