@@ -177,6 +177,14 @@ def test_a_surprising_result_is_listed_until_a_repeat_bears_it_out(igda, farm):
     assert igda("status", "s", "--json").json["surprising"] == []
 
 
+@pytest.mark.parametrize("told", [{("a", "b"): True}, {("a", "l"): False}, {UNLIKELY: True}])
+def test_tests_that_err_never_promise_a_better_graph(told):
+    study = chain()
+    study.tell(told)
+    status = study.status()
+    assert status.expected.f1.mean - 0.1 < status.if_fallible.f1 < status.expected.f1.mean
+
+
 def test_a_reading_that_fits_no_likely_graph_is_listed_until_it_is_outvoted(igda, farm):
     study, cells = chain("s", experiments="perturbation"), KnownGraph(CHAIN, signs=[1] * 11)
     done = [Perturbation(name) for name in NAMES[:-1]]

@@ -109,8 +109,10 @@ class _Tests:
         is_in = belief.predicted[self._pairs]
         false = outlook.false.mean + self._doubts[is_in].sum()
         missed = outlook.missed.mean + self._doubts[~is_in].sum()
-        hits = belief.predicted.sum() - false
-        f1 = 2 * hits / (2 * hits + missed + false)
+        # The expected F1 is not that of the expected counts, so it falls in step with that.
+        size = belief.predicted.sum()
+        as_told = _f1(size, outlook.false.mean, outlook.missed.mean)
+        f1 = as_told and outlook.f1.mean * _f1(size, false, missed) / as_told
         return IfFallible(error_rate=USUAL_ERROR_RATE, f1=f1, missed=missed, false=false)
 
     def surprises(self, scale: Scale) -> Iterator[Surprise]:
@@ -136,6 +138,11 @@ class _Tests:
                 finding=finding,
                 command=_command("--repeat", *ends, "RESULT"),
             )
+
+
+def _f1(predicted: int, false: float, missed: float) -> float:
+    hits = predicted - false
+    return 2 * hits / (2 * hits + missed + false) if hits > 0 else 0
 
 
 def _of_readings(belief: Belief) -> Iterator[Surprise]:
