@@ -153,6 +153,16 @@ def test_a_history_reaches_the_present_and_names_a_new_error_rate():
     assert (update.detail, update.causes[0].text) == ("so far in this round", "the new error rate")
 
 
+def test_a_history_names_a_change_only_to_a_result_of_an_earlier_round():
+    study = chain(experiments="perturbation")
+    study.tell({Perturbation("a"): {"c": "unchanged"}})
+    study.tell({Perturbation("a"): {"b": "unchanged"}})
+    study.close_round()
+    assert last_update(study, "a", "b").causes[0].text.startswith("the round's results;")
+    study.withdraw(Perturbation("a"))
+    assert last_update(study, "a", "b").causes[0].text == "a change to an earlier result"
+
+
 def test_the_history_of_perturbations_weighs_no_reading_again(tmp_path, monkeypatch):
     study = chain(tmp_path / "s", experiments="perturbation", per_round=4)
     study.run(KnownGraph(CHAIN[::2]), rounds=2)

@@ -39,7 +39,7 @@ Kind = Literal["own", "revision", "trust", "density", "related", "error_rate", "
 Cell = tuple[int, int]
 
 _INPUTS = {
-    "withdrawn": "a correction or withdrawal",
+    "withdrawn": "a change to an earlier result",
     "configured": "the new error rate",
     "observed": "the measurements",
     "constrained": "the knowledge",
@@ -121,6 +121,11 @@ class _Round:
     def results(self) -> list[Result]:
         gone = {result.id for result in self.after.evidence.withdrawn}
         return [each for each in self.told if each.outcome is not None and each.id not in gone]
+
+    def takes_back_its_own(self, event: events.Event) -> bool:
+        """A result that is filled in or corrected within its round has moved nothing yet."""
+        own = (result.id for result in self.told)
+        return isinstance(event, events.Withdrawn) and not set(event.ids).difference(own)
 
     @cached_property
     def recorded(self) -> _Shift:
@@ -215,7 +220,7 @@ class Tracer:
             self._round.told += event.results
         elif isinstance(event, events.Updated):
             self._round.unrevised = self._evidence
-        elif event.kind in _INPUTS:
+        elif event.kind in _INPUTS and not self._round.takes_back_its_own(event):
             self._round.inputs[_INPUTS[event.kind]] = None
         self._evidence = evidence
 
