@@ -126,9 +126,17 @@ def test_a_history_names_the_results_that_lowered_the_trust_in_the_judge():
 
 
 def test_beyond_the_bound_on_the_work_a_history_names_no_result(monkeypatch):
-    monkeypatch.setattr(causes, "MOST_FITS", 6)
+    monkeypatch.setattr(causes, "MOST_WORK", 50_000)
     [cause] = last_update(distrusted(), "a", "b").causes
     assert (cause.kind, cause.results) == ("trust", [])
+
+
+def test_a_report_fits_no_earlier_belief_again(tmp_path, monkeypatch):
+    study = distrusted()
+    monkeypatch.delattr(causes, "_Refitted")
+    study.export(tmp_path / "report.html")
+    histories = study.why_each(CHAIN[:2])
+    assert [each.history[-1].causes[0].kind for each in histories] == ["trust", "trust"]
 
 
 def test_a_history_tells_its_own_result_from_the_judges_revision():

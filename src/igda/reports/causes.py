@@ -4,10 +4,10 @@ The belief is asked again with each result left out, and with that one alone. Wh
 slow, the recorded predictions show less, and the words then claim less.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -23,10 +23,10 @@ from igda.graphs.experiments import Perturbation, Result, listed
 from igda.graphs.judgements import as_chance
 from igda.graphs.outcomes import word_for
 from igda.graphs.variables import Edge
+from igda.reports.effort import fits_within
 
-MOST_FITS = 100
-MOST_PAIRS_FITTED = 1_000_000
-"""In all of one request's fits together."""
+MOST_WORK = 500_000
+"""In all of one history's fits together."""
 _FITS_FOR_A_ROUND, _FITS_FOR_A_RESULT = 3, 2
 _LEAST_CHANGE = 0.005
 _LEAST_SAMPLED_CHANGE = 0.03
@@ -72,7 +72,8 @@ class _Shift:
     def change(self, cell: Cell) -> float:
         """0 for a pair that had no chance before."""
         before, after = self._before.probabilities, self._after.probabilities
-        return float(np.nan_to_num(after[cell] - before[cell])) if max(cell) < len(before) else 0
+        change = float(after[cell] - before[cell]) if max(cell) < len(before) else 0
+        return 0 if math.isnan(change) else change
 
     def way(self, cell: Cell) -> tuple[Kind, str]:
         """How results for other pairs moved this one."""
@@ -233,15 +234,18 @@ class Tracer:
 
 
 def _worth_fits(now: StudyState, edges: Sequence[Edge]) -> set[int]:
-    """The rounds in which these edges moved most, as far as the bound on the work allows."""
+    """The rounds in which the edge moved most, as far as the bound on the work allows.
+
+    Many edges move most in different rounds, so a request for many gets none.
+    """
     evidence = now.evidence
-    fits = min(MOST_FITS, MOST_PAIRS_FITTED // evidence.asked.size)
-    if fits <= _FITS_FOR_A_ROUND or not now.predictions or not edges:
+    fits = fits_within(MOST_WORK, evidence)
+    if fits <= _FITS_FOR_A_ROUND or not now.predictions or len(edges) != 1:
         return set()
-    cells = tuple(np.transpose([evidence.cell(edge) for edge in edges]))
-    past = (confidences_in(each, len(evidence.names))[cells] for each in now.predictions)
-    ends = [*past, now.belief.confidences[cells]]
-    moves = [np.nansum(abs(as_chance(new) - as_chance(old))) for old, new in pairwise(ends)]
+    cell = evidence.cell(edges[0])
+    past = (confidences_in(each, len(evidence.names))[cell] for each in now.predictions)
+    ends = [*past, now.belief.confidences[cell]]
+    moves = np.nan_to_num(abs(np.diff(as_chance(np.array(ends)))))
     chosen = set()
     for move, number in sorted(zip(moves, range(1, len(ends)), strict=True), reverse=True):
         needed = _FITS_FOR_A_ROUND + _FITS_FOR_A_RESULT * len(evidence.results_of(number))

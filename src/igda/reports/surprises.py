@@ -17,6 +17,7 @@ from igda.graphs.judgements import as_signed
 from igda.graphs.outcomes import contradicts
 from igda.graphs.perturbations.misfits import Misfits, misfits
 from igda.graphs.scales import Scale, as_opinion, percent
+from igda.reports.effort import fits_within
 
 MOST_LISTED = 10
 USUAL_ERROR_RATE = 0.05
@@ -24,8 +25,8 @@ USUAL_ERROR_RATE = 0.05
 _UNLIKELY_RESULT = 0.25
 _DOUBT_WORTH_A_REPEAT = 0.25
 _FEWEST_RUNS_TO_OUTVOTE = 3
-_MOST_FITS, _MOST_PAIRS_FITTED = 4, 20_000
-"""Of the fits that leave out one pair's tests. Few, since `status` must be quick."""
+_MOST_WORK = 30_000
+"""Of the fits that leave out one pair's tests. Little, since `status` must be quick."""
 
 
 class Surprise(BaseModel):
@@ -89,7 +90,7 @@ class _Tests:
         self._edges, self._lead = evidence.edges(self._pairs), evidence.lead[self._pairs]
         self._present = self._belief.apart_from_results[self._pairs] if self._edges else np.zeros(0)
         # In a small study, one surprise sways the whole fit, which then finds it less surprising.
-        fits, chances = min(_MOST_FITS, _MOST_PAIRS_FITTED // self._pairs.size), self._chances()
+        fits, chances = fits_within(_MOST_WORK, evidence), self._chances()
         for at in np.argsort(chances, kind="stable")[: min(fits, (chances < 0.5).sum())]:
             edge = self._edges[at]
             rest = evidence.without([r.id for r in evidence.results if r.experiment == edge])
