@@ -237,7 +237,7 @@ def test_a_correction_sets_aside_only_the_replies_that_cited_the_old_result():
     assert study.confidences()["rain", "pests"] == -80
     update, since = [m for m in study.why("rain", "pests").history if m.kind == "updated"]
     assert (update.set_aside, update.results) == (True, ["rain → yield is present"])
-    assert (since.confidence, since.causes[0].text) == (-80, "a correction or withdrawal")
+    assert (since.confidence, since.causes[0].text) == (-80, "a change to an earlier result")
 
     study.close_round()
     assert {finding_in(prompt) for prompt in model.prompts} == {RAIN_YIELD}
