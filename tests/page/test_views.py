@@ -52,14 +52,19 @@ def test_steps_count_each_call_once_as_more_arrive():
 
 
 @pytest.mark.parametrize("method", ["calibrated", "igda"])
-def test_a_reports_histories_are_those_of_why(method):
+def test_a_reports_histories_are_those_of_why_but_for_their_causes(method):
     study = Study.create(None, FARM, model=Scripted(), method=method, samples=1, per_round=2)
     study.run(on_the_farm, rounds=3)
     first = study.results[0]
     study.tell({first.edge: not first.present}, replace=True)
     found = list(histories(study))
     assert len(found) == 12
-    assert found == [study.why(edge["source"], edge["target"]).model_dump() for edge in found]
+    in_full = [study.why(edge["source"], edge["target"]).model_dump() for edge in found]
+    for moment in (moment for edge in found + in_full for moment in edge["history"]):
+        del moment["causes"]
+        if not moment["reasoning"]:  # its results are then those of its causes
+            del moment["results"]
+    assert found == in_full
 
 
 def test_a_report_stays_mailable_however_long_the_replies(tmp_path):
