@@ -126,9 +126,17 @@ def test_a_history_names_the_results_that_lowered_the_trust_in_the_judge():
 
 
 def test_beyond_the_bound_on_the_work_a_history_names_no_result(monkeypatch):
-    monkeypatch.setattr(causes, "MOST_FITS", 6)
+    monkeypatch.setattr(causes, "MOST_WORK", 50_000)
     [cause] = last_update(distrusted(), "a", "b").causes
     assert (cause.kind, cause.results) == ("trust", [])
+
+
+def test_a_report_fits_no_earlier_belief_again(tmp_path, monkeypatch):
+    study = distrusted()
+    monkeypatch.delattr(causes, "_Refitted")
+    study.export(tmp_path / "report.html")
+    histories = study.why_each(CHAIN[:2])
+    assert [each.history[-1].causes[0].kind for each in histories] == ["trust", "trust"]
 
 
 def test_a_history_tells_its_own_result_from_the_judges_revision():
@@ -153,6 +161,16 @@ def test_a_history_reaches_the_present_and_names_a_new_error_rate():
     assert (update.detail, update.causes[0].text) == ("so far in this round", "the new error rate")
 
 
+def test_a_history_names_a_change_only_to_a_result_of_an_earlier_round():
+    study = chain(experiments="perturbation")
+    study.tell({Perturbation("a"): {"c": "unchanged"}})
+    study.tell({Perturbation("a"): {"b": "unchanged"}})
+    study.close_round()
+    assert last_update(study, "a", "b").causes[0].text.startswith("the round's results;")
+    study.withdraw(Perturbation("a"))
+    assert last_update(study, "a", "b").causes[0].text == "a change to an earlier result"
+
+
 def test_the_history_of_perturbations_weighs_no_reading_again(tmp_path, monkeypatch):
     study = chain(tmp_path / "s", experiments="perturbation", per_round=4)
     study.run(KnownGraph(CHAIN[::2]), rounds=2)
@@ -175,6 +193,14 @@ def test_a_surprising_result_is_listed_until_a_repeat_bears_it_out(igda, farm):
     for _ in range(2):
         assert "1 new result" in igda(*words[1:]).out
     assert igda("status", "s", "--json").json["surprising"] == []
+
+
+@pytest.mark.parametrize("told", [{("a", "b"): True}, {("a", "l"): False}, {UNLIKELY: True}])
+def test_tests_that_err_never_promise_a_better_graph(told):
+    study = chain()
+    study.tell(told)
+    status = study.status()
+    assert status.expected.f1.mean - 0.1 < status.if_fallible.f1 < status.expected.f1.mean
 
 
 def test_a_reading_that_fits_no_likely_graph_is_listed_until_it_is_outvoted(igda, farm):
@@ -252,6 +278,14 @@ def test_each_row_of_a_sheet_of_repeats_is_a_run(tmp_path):
         (Edge(*RAIN_SOIL), present) for present in (True, True, False)
     ]
     study.write_sheet(sheet)
+
+
+def test_a_sheet_of_repeats_that_follow_a_first_result_counts_once(tmp_path):
+    study, sheet = farm_study(), tmp_path / "results.csv"
+    sheet.write_text("source,target,result,round\nrain,soil,yes,1\n")
+    study.tell(sheet)
+    sheet.write_text("source,target,result,round\nrain,soil,no,1\nrain,soil,no,1\n")
+    assert [study.tell(sheet, repeat=True), study.tell(sheet, repeat=True)] == [2, 0]
 
 
 def test_a_repeat_from_another_round_counts_although_it_agrees(tmp_path):

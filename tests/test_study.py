@@ -237,7 +237,7 @@ def test_a_correction_sets_aside_only_the_replies_that_cited_the_old_result():
     assert study.confidences()["rain", "pests"] == -80
     update, since = [m for m in study.why("rain", "pests").history if m.kind == "updated"]
     assert (update.set_aside, update.results) == (True, ["rain → yield is present"])
-    assert (since.confidence, since.causes[0].text) == (-80, "a correction or withdrawal")
+    assert (since.confidence, since.causes[0].text) == (-80, "a change to an earlier result")
 
     study.close_round()
     assert {finding_in(prompt) for prompt in model.prompts} == {RAIN_YIELD}
@@ -410,7 +410,10 @@ def test_a_run_stops_at_a_target():
     study.run(on_the_farm, target=0.8)
     earlier = start(per_round=1)
     earlier.run(on_the_farm, rounds=len(study.results) - 1)
-    assert earlier.status().expected.f1.mean < 0.8 <= study.status().expected.f1.mean
+    before, at_the_end = earlier.status().expected.f1, study.status().expected.f1
+    assert before.mean < 0.8 or before.low < 0.7
+    assert at_the_end.mean >= 0.8
+    assert at_the_end.low >= 0.7
     with pytest.raises(IgdaError, match="Only the method calibrated"):
         start(method="igda").run(on_the_farm, target=0.8)
 
