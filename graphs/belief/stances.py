@@ -98,8 +98,7 @@ class Constants(BaseModel):
         return {
             f"{name}, {how}": (self.stance(name, reliance.scale), share * reliance.share)
             for name, share in zip(self.stances, self._first_shares(traits).tolist(), strict=True)
-            for how, reliance in (RELIANCES if data else _NO_DATA).items()
-            if not (data and name == "empty")  # it would pass for distrust of the data
+            for how, reliance in (RELIANCES if data and name != "empty" else _NO_DATA).items()
         }
 
     def stance(self, name: str, reliance: float) -> Stance:
