@@ -19,7 +19,7 @@ from igda.graphs.evidence import Evidence
 from igda.graphs.experiments import Result
 from igda.graphs.judgements import Guess
 from igda.graphs.metrics import true_mask
-from igda.inputs import cells_from
+from igda.inputs import DataLike, cells_from
 from igda.study import Study
 
 STANCE_OF_JUDGE = {
@@ -114,11 +114,20 @@ def _of_real_judges(graph: DescribedGraph) -> Iterator[Case]:
     if (said := cases.recorded(graph)) is not None:
         yield case_of("recalled" if cases.is_recalled(graph) else "recorded", graph, said)
     yield (embedded := case_of("embedded", graph, embedded_answers(graph)))
-    for kind in () if cycles(graph.edges) else (rows.TABLES, rows.CONTINUOUS):
-        for seed in range(2):
-            table = cells_from(rows.RowSource(kind=kind).data(graph, seed))
-            observed = embedded.evidence.with_observations(Observations.of(table, graph.variables))
-            yield embedded._replace(kind="data", evidence=observed)
+    for table in () if cycles(graph.edges) else _tables(graph):
+        observed = Observations.of(cells_from(table), graph.variables)
+        yield embedded._replace(kind="data", evidence=embedded.evidence.with_observations(observed))
+
+
+def _tables(graph: DescribedGraph) -> Iterator[DataLike]:
+    edges, rng = true_mask(graph), cases.random_for(graph.name)
+    for seed in range(2):
+        yield rows.RowSource(kind=rows.TABLES).data(graph, seed)
+        yield rows.RowSource(kind=rows.CONTINUOUS).data(graph, seed)
+        # Linear rows show strong links, and often not which way they run.
+        effects = edges * rng.choice([-1, 1], edges.shape) * rng.uniform(0.4, 1.2, edges.shape)
+        noise = rng.standard_normal((rows.ROW_COUNT, len(edges)))
+        yield rows.as_columns(graph, noise @ np.linalg.inv(np.eye(len(edges)) - effects))
 
 
 def embedded_answers(graph: DescribedGraph) -> Floats:
