@@ -14,7 +14,6 @@ from igda import bundled
 from igda.agents.calls.prompt import Prompt
 from igda.agents.judges.base import Judge, Review
 from igda.agents.judges.listing import ListingJudge
-from igda.agents.judges.overview import OverviewJudge, surprised_graph
 from igda.agents.methods import METHODS
 from igda.agents.settings import Settings
 from igda.agents.step import Step, Subject
@@ -23,6 +22,7 @@ from igda.evals.bench import curves
 from igda.evals.bench.jobs import Quiet, replay
 from igda.evals.bench.runs import GOOD_F1, Contender, Run, reliability, score_rounds
 from igda.evals.bench.savings import SIZES
+from igda.evals.revisions.overview import OverviewJudge, surprised_graph
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.described import DescribedGraph
 from igda.graphs.evidence import Evidence

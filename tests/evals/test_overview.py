@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from igda import Study, bundled
-from igda.agents.judges.overview import OverviewJudge, surprised_graph
 from igda.agents.methods import METHODS
+from igda.evals.revisions.overview import OverviewJudge, surprised_graph
 
 from support import FARM, FARM_PRIOR, Scripted, offered_in, refusal
 
