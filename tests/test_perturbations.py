@@ -431,8 +431,6 @@ TOOLS = [
     by_name,
     slowly,
     lambda experiments: {each: readings_of(each) for each in experiments},
-    lambda batch: {each: readings_of(each) for each in batch},
-    lambda todo: cells()(todo[: len(todo)]),
     tool(by_name),
     as_json,
     as_networkx(),
@@ -445,6 +443,11 @@ def test_every_kind_of_tool_gives_the_same_study(answerer):
     study.run(answerer, rounds=2)
     twin.run(cells(), rounds=2)
     assert study.results == twin.results
+
+
+def test_a_tool_that_wants_a_list_is_told_how_to_get_one():
+    with pytest.raises(TypeError, match="named `experiments`"):
+        start().run(lambda batch: {each: readings_of(each) for each in batch}, rounds=1)
 
 
 @pytest.mark.parametrize(

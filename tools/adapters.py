@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import json
-import re
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,8 +16,6 @@ from igda.tools.person import Person
 if TYPE_CHECKING:
     import networkx as nx
     from langchain_core.tools import BaseTool
-
-_USED_AS_A_LIST = re.compile("'Perturbation' (object is not (iterable|subscriptable)|has no len)")
 
 
 class ExperimentTool(Protocol):
@@ -60,28 +57,22 @@ def _from_function(function: Callable[..., Any]) -> ExperimentTool:
     ]
     if needed == ["experiments"]:
         return function
-    takes_a_list = False
 
     def perturb(experiment: Perturbation) -> Any:
         if "variable" in parameters:
             return function(**_arguments(experiment, parameters))
         if len(needed) > 1:
             raise _not_for_perturbations()
-        return function(experiment)
+        try:
+            return function(experiment)
+        except TypeError as error:
+            error.add_note("A tool gets a list only if its argument is named `experiments`.")
+            raise
 
     def answer(experiments: Sequence[Proposed]) -> Any:
-        nonlocal takes_a_list
         if not isinstance(first := experiments[0], Perturbation):
             return function(experiments) if len(needed) == 1 else _one(first, function(*first))
-        if not takes_a_list:
-            try:
-                return _one(first, perturb(first))
-            except TypeError as error:
-                # Nothing in its signature need say that a function takes the list. This does.
-                if "variable" in parameters or not _USED_AS_A_LIST.search(str(error)):
-                    raise
-                takes_a_list = True
-        return function(experiments)
+        return _one(first, perturb(first))
 
     return answer
 
