@@ -106,8 +106,8 @@ class Calibrated(Belief):
     def _regress(self) -> Fit:
         evidence = self.evidence
         tested = evidence.decided & evidence.unsettled  # stated knowledge teaches nothing
-        has_data = evidence.observed is not None
-        stances = self.constants.first_stances(traits(evidence.judged), data=has_data)
+        clarity = None if evidence.observed is None else self.features["data"].max()
+        stances = self.constants.first_stances(traits(evidence.judged), clarity)
         stances = dict(sorted(stances.items(), key=lambda each: -each[1][1]))
         posteriors: list[Posterior] = []
         for (names, prior), _ in stances.values():

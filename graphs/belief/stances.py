@@ -50,6 +50,8 @@ OF_DATA = [
     *("data", "data_association", "data_direct", "data_link", "data_direction"),
     *("data_link_found_reverse", "data_link_refuted_reverse"),
 ]
+CLEAR_LINKS = 0.25
+"""Data of this clarity rules an empty graph out."""
 LEAST_SHARE = 0.01
 """Traits can mislead, so they never rule a stance out."""
 
@@ -92,13 +94,18 @@ class Constants(BaseModel):
     """The spread of a shift in all log-odds, for what the model leaves out."""
 
     def first_stances(
-        self, traits: dict[str, float], *, data: bool
+        self, traits: dict[str, float], clarity: float | None
     ) -> dict[str, tuple[Stance, float]]:
-        """Each stance with its probability. With data, each splits by how far it relies on it."""
+        """Each stance with its share. With data, each splits by how far it relies on it.
+
+        `clarity` runs from 0 for data that shows no link to 1, and is None without data.
+        """
+        shares = zip(self.stances, self._first_shares(traits).tolist(), strict=True)
         return {
             f"{name}, {how}": (self.stance(name, reliance.scale), share * reliance.share)
-            for name, share in zip(self.stances, self._first_shares(traits).tolist(), strict=True)
-            for how, reliance in (RELIANCES if data and name != "empty" else _NO_DATA).items()
+            for name, share in shares
+            for how, reliance in (_NO_DATA if clarity is None else RELIANCES).items()
+            if name != "empty" or (clarity or 0) < CLEAR_LINKS
         }
 
     def stance(self, name: str, reliance: float) -> Stance:

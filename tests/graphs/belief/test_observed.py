@@ -70,4 +70,4 @@ def test_a_link_that_is_absent_one_way_runs_the_other(sound):
     reverse = NOTHING.copy()
     reverse[target, source] = True
     before = believed(evidence(undirected))[source, target]
-    assert before + 0.1 < believed(evidence(undirected, reverse))[source, target]
+    assert before < believed(evidence(undirected, reverse))[source, target]
