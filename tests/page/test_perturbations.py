@@ -99,7 +99,8 @@ def test_a_whole_study_from_the_first_card_to_the_report(lab, host, visit):
     expect(report.get_by_text(re.compile("Enter the readings|Change"))).to_have_count(0)
 
 
-def test_nothing_is_read_or_saved_unless_the_user_says_so(lab, host, visit):
+def test_nothing_is_read_or_saved_unless_the_user_says_so(tmp_path, host, visit):
+    lab = start(tmp_path, per_round=4)
     first = next(each for each in lab.ask() if each.expected)
     page = visit(host(lab.path))
     card(page, first).focus()
@@ -197,7 +198,8 @@ def test_a_method_for_edge_tests_offers_no_perturbation(tmp_path, host, visit):
     expect(page.get_by_text("Record a perturbation")).to_have_count(0)
 
 
-def test_the_graph_shows_what_is_expected_and_what_was_read(lab, show):
+def test_the_graph_shows_what_is_expected_and_what_was_read(tmp_path, show):
+    lab = start(tmp_path, per_round=4)
     told = Perturbation("pests", "up", ("rain",))
     lab.tell({told: {"yield": "down", "soil": "unchanged"}})
     proposal = next(each for each in lab.ask() if each.expected)
