@@ -8,7 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from igda.graphs.errors import IgdaError, suggestion, validating
-from igda.graphs.knowledge import Name
+from igda.graphs.variables import Name
 
 FIXED = ("method", "seed")
 """Settings that give the results their meaning, and so last as long as the study."""

@@ -1,16 +1,13 @@
 """What the scientist knows beforehand: edges that are settled, and what experiments cost."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, PositiveFloat
+from pydantic import BaseModel, ConfigDict, PositiveFloat
 
 from igda.graphs.arrays import Floats, Mask, positions
 from igda.graphs.errors import IgdaError
-from igda.graphs.variables import Edge, known_edge, known_name, tidy_name
-
-Name = Annotated[str, AfterValidator(tidy_name)]
+from igda.graphs.variables import Edge, Name, known_edge, known_name
 
 
 class Tier(BaseModel):

@@ -21,6 +21,9 @@ def tidy_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+Name = Annotated[str, AfterValidator(tidy_name)]
+
+
 def _usable_name(name: str) -> str:
     name = tidy_name(name)
     if not name:
