@@ -71,10 +71,14 @@ class Normal(NamedTuple):
 
 class Posterior(NamedTuple):
     mode: Floats
-    shared_covariance: Floats
     support: float
     """The log marginal likelihood, up to a constant that depends on the results alone."""
     precision: "Precision"
+
+    @property
+    def shared_covariance(self) -> Floats:
+        effects = 2 * len(self.precision.targets)
+        return self.precision.covariance(len(self.mode) - effects)
 
 
 def split(coefficients: Floats, size: int) -> tuple[Floats, Floats, Floats]:
@@ -105,7 +109,7 @@ def regress(seen: Pairs, prior: Normal, useless_below: float = -np.inf) -> Poste
         support = height - precision.log_determinant() / 2 - np.log(prior.spread).sum()
         if promised < TOLERANCE or support + 4 * promised < useless_below:
             break
-    return Posterior(mode, precision.covariance(len(seen.features)), float(support), precision)
+    return Posterior(mode, float(support), precision)
 
 
 def normal_near(at: Floats, prior: Normal, size: int) -> Normal:
