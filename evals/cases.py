@@ -48,12 +48,16 @@ def made_up(shape: str, size: int, seed: str) -> DescribedGraph:
     return DescribedGraph(name=name, variables=variables, edges=named)
 
 
-def recorded(graph: DescribedGraph) -> Floats | None:
-    """A frontier model's confidences, if there is a recording."""
+def recording(graph: DescribedGraph) -> Prior | None:
+    """A frontier model's first guess, if there is one."""
     for kind in {"strong", "pathways"}.intersection(bundled.recordings(graph.name)):
-        prior = Prior.model_validate_json(bundled.prior_file(kind, graph.name).read_bytes())
-        return prior.guess(graph.names).confidences
+        return Prior.model_validate_json(bundled.prior_file(kind, graph.name).read_bytes())
     return None
+
+
+def recorded(graph: DescribedGraph) -> Floats | None:
+    prior = recording(graph)
+    return prior.guess(graph.names).confidences if prior else None
 
 
 def is_recalled(graph: DescribedGraph) -> bool:

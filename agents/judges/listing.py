@@ -146,10 +146,10 @@ def _write(evidence: Evidence, question: _Question, page: _Page) -> Prompt:
 
 
 def _chance(listing: dict[str, Any], name: str) -> float:
-    return short_of_certain(listing[name]["probability"]) if name in listing else UNLISTED
+    return clipped_chance(listing[name]["probability"]) if name in listing else UNLISTED
 
 
-def short_of_certain(chance: float) -> float:
+def clipped_chance(chance: float) -> float:
     return min(max(chance, UNLISTED), 1 - UNLISTED)
 
 

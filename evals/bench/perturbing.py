@@ -21,6 +21,7 @@ from igda.evals import cases
 from igda.evals.bench.jobs import Quiet
 from igda.evals.bench.options import Options, load_graphs
 from igda.evals.bench.runs import grouped
+from igda.evals.bench.savings import SIZES
 from igda.graphs.described import DescribedGraph
 from igda.graphs.errors import IgdaError
 from igda.graphs.experiments import Perturbation
@@ -32,7 +33,6 @@ from igda.study import Study
 from igda.tools.known_graph import KnownGraph, Noise
 
 PATHS = Noise(passed=0.9, missed=0.05, invented=0.01)
-_SIZES = range(10, 51)
 _ROWS = {
     "reporting": [("paths", "strong"), ("screens", "pathways"), ("screens", "embedded")],
     "tuning": [
@@ -123,7 +123,7 @@ def _cases(options: Options, split: str) -> Iterator[Case]:
     for world, guess in _ROWS[split]:
         names = bundled.graph_names() if world == "paths" else bundled.pathway_names()
         for graph in load_graphs(name for name in names if name in (options.graphs or names)):
-            if len(graph.variables) in _SIZES and cases.is_recalled(graph) == (split == "tuning"):
+            if len(graph.variables) in SIZES and cases.is_recalled(graph) == (split == "tuning"):
                 for seed in range(options.seeds):
                     yield Case(world, guess, graph, seed, options.settings.hold)
 

@@ -47,7 +47,7 @@ def fitted(cases: Sequence[Case]) -> Constants:
         affinities=_affinities([case for case in cases if case.kind != "data"]),
         misfit=MISFITS[0],
     )
-    # Rare stances need as many lessons as common ones, so only the mix within a stance is kept.
+    # Rare stances need lessons too, so each gets them by the square root of its share.
     chances = _commonness(cases)
     stances = np.array([f"{case.stance} {case.kind == 'data'}" for case in cases])
     chances /= [np.sqrt(chances[stances == each].sum()) for each in stances]

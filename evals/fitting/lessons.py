@@ -52,7 +52,7 @@ HOW_COMMON = {
     "empty": 1,
     "data": 12,
 }
-"""How often each kind is taken to be met, in per cent. This is a choice, and not fitted."""
+"""How often each kind is taken to be met, beside the others. This is a choice, and not fitted."""
 _MADE_UP_SIZES = (3, 6, 12, 20, 32)
 _PATHWAY_WEIGHT, _MADE_UP_WEIGHT = 0.5, 0.2
 """Beside 1 for another published graph. The pathways are many, but all of one family."""
@@ -76,9 +76,8 @@ class Case(NamedTuple):
         for share in _STOPS:
             chosen = np.zeros((size, size), bool)
             best_first = np.lexsort((luck, -belief.gains.ravel()))
-            chosen.flat[best_first[: round(share * pairs.sum()) - belief.evidence.tested.sum()]] = (
-                True
-            )
+            count = round(share * pairs.sum()) - belief.evidence.tested.sum()
+            chosen.flat[best_first[:count]] = True
             if chosen.any():
                 belief = Calibrated(_told(belief.evidence, chosen, self.truth), constants)
                 yield belief, self.truth

@@ -12,7 +12,7 @@ from pydantic import JsonValue
 from igda.agents import prompts, updaters
 from igda.agents.calls.prompt import Prompt, TooLongError
 from igda.agents.judges.base import Review
-from igda.agents.judges.listing import UNLIKELY, UNLISTED, ListingJudge, short_of_certain
+from igda.agents.judges.listing import UNLIKELY, UNLISTED, ListingJudge, clipped_chance
 from igda.agents.replies import match_name, read_chances
 from igda.agents.step import Step
 from igda.graphs.arrays import Mask
@@ -87,7 +87,7 @@ def _revision(evidence: Evidence, review: Review, samples: Sequence[Any]) -> Rev
     """
     asked = set(zip(review.sources.tolist(), review.targets.tolist(), strict=True))
     changes = [
-        {evidence.cell(Edge(*edge)): short_of_certain(chance) for *edge, chance in sample}
+        {evidence.cell(Edge(*edge)): clipped_chance(chance) for *edge, chance in sample}
         for sample in samples
     ]
     cells = sorted(asked & {cell for each in changes for cell in each})

@@ -20,8 +20,9 @@ from igda.agents.step import Step, Subject
 from igda.agents.updaters import Updater, surprised_targets
 from igda.evals.bench import curves
 from igda.evals.bench.jobs import Quiet, replay
-from igda.evals.bench.runs import GOOD_F1, Contender, Run, reliability, score_rounds
+from igda.evals.bench.runs import Contender, Run, reliability, score_rounds
 from igda.evals.bench.savings import SIZES
+from igda.evals.cases import is_recalled, recording
 from igda.evals.revisions.overview import OverviewJudge, surprised_graph
 from igda.graphs.arrays import Floats, Mask
 from igda.graphs.described import DescribedGraph
@@ -34,7 +35,6 @@ from igda.tools import KnownGraph
 
 CHECKPOINT = 0.06
 PER_ROUND = 0.02
-_RECORDINGS = ("strong", "pathways")
 _AMPLE_CONTEXT = 1_000_000
 _LEAST_CHANCE = 1e-4
 
@@ -83,11 +83,8 @@ def cases(checkpoint: float = CHECKPOINT) -> Iterator[Case]:
     """A model that guessed a graph well recalls it, so those graphs are left out."""
     for name in bundled.names():
         graph = bundled.graph(name)
-        for recording in (each for each in bundled.recordings(name) if each in _RECORDINGS):
-            prior = Prior.model_validate_json(bundled.prior_file(recording, name).read_bytes())
-            f1 = score_masks(prior.guess(graph.names).confidences >= 0, true_mask(graph)).f1
-            if len(graph.variables) in SIZES and f1 < GOOD_F1:
-                yield Case(graph, prior, checkpoint)
+        if len(graph.variables) in SIZES and (prior := recording(graph)) and not is_recalled(graph):
+            yield Case(graph, prior, checkpoint)
 
 
 def prompts_of(case: Case, arm: Arm) -> list[Prompt]:
